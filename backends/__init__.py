@@ -1,0 +1,1 @@
+"""Engines that run ordinary programs. Knows no source format."""

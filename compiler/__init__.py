@@ -1,0 +1,1 @@
+"""Syntax, analyses and passes. Knows no engine."""

@@ -1,0 +1,1 @@
+"""Questions about a ruleset or a program. Nothing here changes either."""

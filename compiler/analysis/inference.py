@@ -1,0 +1,226 @@
+"""Infers the kind of every argument and variable, and so which computations can fail."""
+
+from collections.abc import Iterable, Sequence
+from functools import reduce
+from math import inf
+
+from courteous.compiler.analysis.safety import schedule
+from courteous.compiler.analysis.strata import strata
+from courteous.compiler.kinds import ANYTHING, NOTHING, Kind, bounded, of_sorts, of_values, union
+from courteous.compiler.program import Atom, Check, Clause, Each, Equal, Program, Step
+from courteous.compiler.runtime.table import BUILTINS, Sort
+from courteous.compiler.syntax.tree import Call, Predicate, Term, Var
+from courteous.compiler.terms import variables_in
+
+Environment = dict[Var, Kind]
+
+ORDERINGS = frozenset(["lessThan", "lessThanOrEqual", "greaterThan", "greaterThanOrEqual", "min", "max"])
+_ORDERED = (Sort.NUMBER, Sort.DATE, Sort.SYMBOL, Sort.STRING)
+_SORT_TESTS = {"isNumber": Sort.NUMBER, "isInteger": Sort.INTEGER, "isDate": Sort.DATE}
+_MOST_ROWS = 2**31 - 2  # no engine holds a group as large within any memory limit
+_NUMBER = of_sorts(Sort.NUMBER)
+
+
+class Kinds:
+    """The kinds of a program's predicates' arguments."""
+
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.derived: dict[Predicate, tuple[Kind, ...]] = {}
+        for stratum in strata(program):
+            clauses = [c for p in stratum.predicates if p.arity for c in program.definitions[p]]
+            rounds = 0
+            while self._grow(clauses, widen=rounds > 1) and stratum.recursive:
+                rounds += 1
+
+    def __getitem__(self, predicate: Predicate) -> tuple[Kind, ...]:
+        if predicate in self.program.facts:
+            return self.program.facts[predicate].kinds
+        return self.derived.get(predicate) or self.program.inputs.get(predicate) or (NOTHING,) * predicate.arity
+
+    def _grow(self, clauses: Iterable[Clause], widen: bool) -> bool:
+        grew = False
+        for clause in clauses:
+            environment = self.environment(clause.steps)
+            found = [kind_of(argument, environment) for argument in clause.head.args]
+            if clause.reduce:
+                found[-1] = self._aggregated(clause, found[-1])
+            old = self[clause.head.predicate]
+            new = tuple(map(Kind.union, old, found))
+            if new != old:
+                self.derived[clause.head.predicate] = tuple(map(_widened, old, new)) if widen else new
+                grew = True
+        return grew
+
+    def _aggregated(self, clause: Clause, values: Kind) -> Kind:
+        match clause.reduce:
+            case "count":
+                return Kind(Sort.INTEGER, 1, _MOST_ROWS, 0)
+            case "sum":
+                return _product(values.meet(_NUMBER), Kind(Sort.INTEGER, 1, self._most_rows(clause.atoms[0]), 0))
+            case "avg":
+                return _NUMBER._replace(low=values.low, high=values.high)
+            case "setofall":
+                return of_sorts(Sort.COMPOUND)
+        return values
+
+    def _most_rows(self, atom: Atom) -> int:
+        """A bound on a relation's size: exact for facts, and a product of those for clauses that read only facts."""
+        total = 0
+        for clause in self.program.definitions.get(atom.predicate) or [Clause(atom, (atom,))]:
+            rows, bound = 1, set[Var]()
+            for step in clause.steps:
+                if isinstance(step, Each):
+                    return _MOST_ROWS
+                if isinstance(step, Atom) and step.positive and not bound.issuperset(variables_in(step.args)):
+                    table = self.program.facts.get(step.predicate)
+                    rows *= _MOST_ROWS if table is None else len(table)
+                    bound.update(variables_in(step.args))
+            total += rows
+        return min(total, _MOST_ROWS)
+
+    def environment(self, steps: Iterable[Step]) -> Environment:
+        """The kinds of the variables when all the steps hold."""
+        found: Environment = {}
+        for step in schedule(steps)[0]:
+            self.advance(found, step)
+        return found
+
+    def advance(self, environment: Environment, step: Step) -> None:
+        """Add what is learnt from a step that holds."""
+        match step:
+            case Atom(predicate, args, True):
+                for argument, kind in zip(args, self[predicate], strict=True):
+                    _narrow(environment, argument, kind)
+            case Equal((left, right)):
+                known = environment.keys() >= set(variables_in(right))
+                pattern, value = (left, right) if known else (right, left)
+                _narrow(environment, pattern, kind_of(value, environment))
+            case Each("member", (pattern, tuple() as listed)):
+                _narrow(environment, pattern, union(kind_of(item, environment) for item in listed[1:]))
+            case Each(_, (pattern, *_)):
+                _narrow(environment, pattern, ANYTHING)
+            case Check(name, (value,), True, False) if name in _SORT_TESTS:
+                _narrow(environment, value, of_sorts(_SORT_TESTS[name]))
+
+
+def _narrow(environment: Environment, pattern: Term, kind: Kind) -> None:
+    if isinstance(pattern, Var):
+        environment[pattern] = environment[pattern].meet(kind) if pattern in environment else kind
+    elif isinstance(pattern, tuple):
+        for variable in variables_in(pattern):
+            environment.setdefault(variable, ANYTHING)
+
+
+def _widened(old: Kind, new: Kind) -> Kind:
+    if not old.sorts & Sort.NUMBER:
+        return new
+    low, high = -inf if new.low < old.low else old.low, inf if new.high > old.high else old.high
+    return Kind(new.sorts, low, high, inf if new.places > old.places else old.places)
+
+
+def kind_of(term: Term, environment: Environment) -> Kind:
+    if isinstance(term, Var):
+        return environment[term]
+    if not isinstance(term, Call):
+        return of_values((term,))
+    kinds = [kind_of(argument, environment) for argument in term.args]
+    if term.name in ("min", "max"):
+        return union(kinds)
+    gives = BUILTINS[term.name].gives or Sort.ANY
+    numbers = [kind.meet(_NUMBER) for kind in kinds]
+    if not kinds or term.name not in ("+", "-", "*", "/", "abs", "mod", "round", "roundHalfEven", "floor", "ceiling"):
+        return of_sorts(gives)
+    if any(not kind.sorts or kind.low > kind.high for kind in numbers):
+        return NOTHING
+    return _arithmetic(term.name, numbers).meet(of_sorts(gives))
+
+
+def _arithmetic(name: str, kinds: Sequence[Kind]) -> Kind:
+    first, *others = kinds
+    match name:
+        case "+":
+            return reduce(_sum, kinds)
+        case "-":
+            return reduce(_sum, map(_negative, others), first) if others else _negative(first)
+        case "*":
+            return reduce(_product, kinds)
+        case "abs":
+            return first._replace(low=0, high=max(first.high, -first.low))
+        case "mod":
+            return _sum(first, others[0])._replace(low=min(0, others[0].low), high=max(0, others[0].high))
+        case "/":
+            whole = others and all(kind.within(Sort.INTEGER) for kind in others)
+            size = max(first.high, -first.low) if whole else inf
+            if whole and all(kind.low == kind.high != 0 for kind in others):
+                places = sum(_places_of_reciprocal(int(kind.low)) for kind in others)
+                if places < inf and first.within(Sort.INTEGER | Sort.DECIMAL):
+                    return Kind(Sort.INTEGER | Sort.DECIMAL, -size, size, first.places + places)
+            return Kind(Sort.NUMBER, -size, size)
+    digits = others[0] if others else Kind(Sort.INTEGER, 0, 0, 0)
+    if digits.low < 0:
+        return _NUMBER._replace(places=max(0, digits.high))
+    sorts = Sort.INTEGER | Sort.DECIMAL if digits.high else Sort.INTEGER
+    return Kind(sorts, first.low, first.high, min(first.places, digits.high))
+
+
+def _places_of_reciprocal(number: int) -> float:
+    return next((places for places in range(40) if number and 10**places % number == 0), inf)
+
+
+def _combined(one: Kind, other: Kind) -> Sort:
+    sorts = one.sorts | other.sorts | Sort.INTEGER
+    return Sort.NUMBER if sorts & Sort.FRACTION else sorts
+
+
+def _negative(kind: Kind) -> Kind:
+    return kind._replace(low=-kind.high, high=-kind.low)
+
+
+def _sum(one: Kind, other: Kind) -> Kind:
+    return bounded(_combined(one, other), one.low + other.low, one.high + other.high, max(one.places, other.places))
+
+
+def _product(one: Kind, other: Kind) -> Kind:
+    if not one.sorts or one.low > one.high:
+        return NOTHING
+    corners = [a * b if a and b else 0 for a in (one.low, one.high) for b in (other.low, other.high)]
+    return bounded(_combined(one, other), min(corners), max(corners), one.places + other.places)
+
+
+def are_ordered(kinds: Iterable[Kind]) -> bool:
+    """Whether any two of these values can be compared with `<`."""
+    together = union(kinds)
+    return any(together.within(sorts) for sorts in _ORDERED)
+
+
+def can_fail(term: Term, environment: Environment) -> bool:
+    """False if it is proved that the computation has a result."""
+    if isinstance(term, tuple):
+        return any(can_fail(part, environment) for part in term)
+    if not isinstance(term, Call):
+        return False
+    if can_fail(term.args, environment):
+        return True
+    builtin = BUILTINS[term.name]
+    kinds = [kind_of(argument, environment) for argument in term.args]
+    if term.name in ORDERINGS:
+        return not are_ordered(kinds)
+    if not all(kind.within(builtin.sort_of(n + builtin.generates)) for n, kind in enumerate(kinds)):
+        return True
+    if term.name in ("/", "mod"):
+        return any(kind.low <= 0 <= kind.high for kind in kinds[len(kinds) > 1 :])
+    if term.name == "member":
+        return not (isinstance(term.args[0], tuple) and term.args[0][0] in ("listof", "setof"))
+    return not builtin.total
+
+
+def computation(step: Step) -> Term:
+    """All that a step computes, as one term."""
+    if isinstance(step, Check | Each):
+        return Call(step.name, step.args[isinstance(step, Each) :])
+    return ("sides", *(side for side in step.args if not isinstance(side, Var))) if isinstance(step, Equal) else ()
+
+
+def step_can_fail(step: Step, environment: Environment) -> bool:
+    return can_fail(computation(step), environment)

@@ -1,0 +1,99 @@
+"""Finds names that are probably mistakes."""
+
+from collections.abc import Iterable, Iterator, Set
+
+from courteous.compiler.analysis.survey import Survey
+from courteous.compiler.errors import Diagnostic, diagnostic, did_you_mean
+from courteous.compiler.runtime.table import BUILTINS
+from courteous.compiler.runtime.values import show
+from courteous.compiler.syntax.tree import OVERRIDES, Call, Declaration, Definition, Literal, Predicate, Rule, Statement
+from courteous.compiler.syntax.walk import find
+
+_MOST_SUGGESTIONS = 20  # each one reads every name
+_CONNECTIVES = frozenset(["not", "naf", "neg", "fneg", "cneg"])
+
+
+def check_calls(statements: Iterable[Statement]) -> Iterator[Diagnostic]:
+    for call in find(Call, tuple(statements)):
+        builtin = BUILTINS[call.name]
+        if not builtin.accepts(len(call.args)):
+            wanted = {None: f"{builtin.least} or more", builtin.least: str(builtin.least)}
+            takes = wanted.get(builtin.most, f"{builtin.least} to {builtin.most}")
+            hint = f"for a compound term of that name, quote it: '{call.name}'(...)"
+            yield diagnostic(f"the function {call.name} takes {takes} arguments, not {len(call.args)}", call.at, hint)
+
+
+def check_declarations(survey: Survey) -> Iterator[Diagnostic]:
+    for predicate, declarations in survey.declarations.items():
+        first: dict[str, Declaration] = {}
+        for each in declarations:
+            if first.setdefault(each.kind, each) != each:
+                notes = [("the other declaration", first[each.kind].at)]
+                yield diagnostic(f"{predicate} is declared in two different ways", each.at, notes=notes)
+        if "sensor" in first and ("input" in first or predicate in survey.facts or predicate in survey.derived):
+            yield diagnostic(f"{predicate} is a sensor, so nothing else may give it rows", first["sensor"].at)
+    defined: dict[tuple[str, int], Definition] = {}
+    for definition in survey.definitions:
+        key = definition.name, definition.kind == "relation" and len(definition.parameters) + 1
+        if definition.body is not None and defined.setdefault(key, definition) != definition:
+            notes = [("the other definition", defined[key].at)]
+            yield diagnostic(f"{show(definition.name)} is defined twice", definition.at, notes=notes)
+
+
+def check_uses(survey: Survey, uses: Iterable[Literal], supplied: Set[Predicate]) -> Iterator[Diagnostic]:
+    """Predicates that are used, but that nothing defines, declares or supplies."""
+    named = {definition.name for definition in survey.definitions if definition.body is None}
+    missing = [
+        use
+        for use in uses
+        if use.predicate not in survey.concluded
+        and use.predicate not in supplied
+        and use.predicate not in survey.declarations
+        and use.predicate.name not in named
+        and use.predicate != OVERRIDES
+    ]
+    known = {*survey.concluded, *supplied, *survey.declarations} if missing else set()
+    for number, use in enumerate(missing):
+        yield _undefined(use, known if number < _MOST_SUGGESTIONS else set())
+
+
+def _undefined(use: Literal, known: Set[Predicate]) -> Diagnostic:
+    predicate = use.predicate
+    name = predicate.name
+    if name.lower() in _CONNECTIVES and predicate.arity == 1:
+        hint = "write `naf p` for `p cannot be concluded`, or `neg p` for `p is known to be false`, with a space"
+        return diagnostic(f"`{name}(...)` reads as a predicate named {name}, which nothing defines", use.at, hint)
+    hint = ""
+    if predicate.neg and predicate.complement in known:
+        hint = f"`neg` needs a rule or fact that concludes it; for `cannot be concluded`, write `naf {show(name)}`"
+    elif others := sorted({str(other) for other in known if other.name == name and other.neg == predicate.neg}):
+        hint = f"the number of arguments differs from {' and '.join(others)}"
+    elif name in BUILTINS and BUILTINS[name].gives:
+        hint = f"{name} is a function: write `?Result = {name}(...)`"
+    elif known:
+        relations = [builtin.name for builtin in BUILTINS.values() if builtin.gives is None]
+        hint = did_you_mean(name, [*(other.name for other in known), *relations])
+    hint = hint or "define it, or supply it with --facts and declare it with `input`"
+    return diagnostic(f"{predicate} is used but never defined or supplied", use.at, hint, "warning")
+
+
+def check_arities(survey: Survey, supplied: Set[Predicate]) -> Iterator[Diagnostic]:
+    """One name that is defined with two numbers of arguments."""
+    first: dict[str, Predicate] = {}
+    clashes: dict[str, None] = {}
+    for predicate in (*survey.concluded, *survey.declarations, *supplied):
+        if first.setdefault(predicate.name, predicate).arity != predicate.arity:
+            clashes[predicate.name] = None
+    places: dict[str, dict[int, Literal]] = {name: {} for name in sorted(clashes)}
+    for statement in survey.ruleset if clashes else ():
+        for head in statement.heads if isinstance(statement, Rule) else ():
+            if head.predicate.name in places:
+                places[head.predicate.name].setdefault(head.predicate.arity, head)
+    for name, heads in places.items():
+        arities = sorted({*heads, *(p.arity for p in (*survey.declarations, *supplied) if p.name == name)})
+        yield diagnostic(
+            f"{show(name)} is defined with {' and with '.join(map(str, arities))} arguments",
+            [*heads.values()][-1].at if heads else None,
+            "these are separate predicates; if one was meant, make the arguments agree",
+            "warning",
+        )

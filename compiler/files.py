@@ -1,0 +1,29 @@
+"""Reading users' files."""
+
+from os import PathLike
+from pathlib import Path
+
+from courteous.compiler.errors import InputError, LimitError
+from courteous.compiler.limits import MAX_DOCUMENT_BYTES
+from courteous.compiler.source import Place
+
+
+def read_bytes(path: str | PathLike[str], limit: int = MAX_DOCUMENT_BYTES) -> bytes:
+    try:
+        with Path(path).open("rb") as file:
+            data = file.read(limit + 1)
+    except OSError as error:
+        raise InputError(f"cannot read this file: {error.strerror}", Place(str(path))) from None
+    if len(data) > limit:
+        raise LimitError(f"this file is larger than the limit of {limit >> 20} MB", Place(str(path)))
+    return data
+
+
+def decode(data: bytes, name: str) -> str:
+    """UTF-8, UTF-16 with a byte order mark, or Windows-1252, as text."""
+    from ftfy import guess_bytes
+
+    try:
+        return guess_bytes(data)[0].removeprefix("\ufeff")
+    except UnicodeDecodeError as error:
+        raise InputError(f"this is not text: {error.reason}", Place(name), "save it as UTF-8") from None

@@ -1,0 +1,1 @@
+"""Program rewrites, one to a file. `compiler.pipeline` lists them in order."""

@@ -1,0 +1,77 @@
+"""Joins a ruleset's clauses with its facts, its tables and its goals."""
+
+from collections.abc import Iterable, Mapping
+
+from courteous.compiler.analysis.disputes import STATED, SUPPLIED, may_match, oppositions
+from courteous.compiler.analysis.survey import Survey
+from courteous.compiler.kinds import Kind
+from courteous.compiler.passes.normalize import LABELS
+from courteous.compiler.program import Atom, Check, Clause, Program, auxiliary, general
+from courteous.compiler.syntax.tree import EMPTY_LABEL, OVERRIDES, Predicate, Var
+from courteous.compiler.table import Table
+from courteous.compiler.theory import Opposition, Theory
+
+
+def assemble(
+    survey: Survey,
+    clauses: Iterable[Clause],
+    mutexes: Iterable[Opposition],
+    tables: Mapping[Predicate, Table],
+    inputs: Mapping[Predicate, tuple[Kind, ...]],
+    outputs: frozenset[Predicate],
+) -> Theory:
+    """Rows stay a predicate's own only if nothing else concludes or disputes it. Otherwise a clause reads them."""
+    listed = list(clauses)
+    stated = {predicate: Table(predicate.arity, rows) for predicate, rows in survey.facts.items()}
+    facts: dict[Predicate, Table] = {}
+    if survey.chains:
+        listed.append(_chain_clause(survey, facts))
+    derived = dict.fromkeys([clause.head.predicate for clause in listed])
+    concluded = {**derived, **stated, **tables, **inputs}
+    opposed = oppositions(mutexes, concluded if stated or tables or inputs else {})
+    disputed = {side.predicate for each in opposed for side in (each.left, each.right)}
+
+    def home(predicate: Predicate, role: str, shared: bool) -> Predicate:
+        if not (shared or predicate in derived or predicate in disputed):
+            return predicate
+        head = general(predicate)
+        listed.append(Clause(head, (auxiliary(role, predicate, head.args),)))
+        return listed[-1].atoms[0].predicate
+
+    facts |= {home(p, STATED, p in tables or p in inputs): table for p, table in stated.items()}
+    facts |= {home(p, SUPPLIED, p in stated or p == OVERRIDES): table for p, table in tables.items()}
+    later = {home(p, SUPPLIED, p in stated or p == OVERRIDES): kinds for p, kinds in inputs.items()}
+    effective = tuple(
+        each for each in mutexes if each.left.predicate in concluded and each.right.predicate in concluded
+    )
+    if any(head.name == OVERRIDES.name for head in derived):
+        listed += _label_clauses(listed, effective, concluded)
+    return Theory(Program(tuple(listed), outputs, facts, later), effective, survey.priorities)
+
+
+def _chain_clause(survey: Survey, facts: dict[Predicate, Table]) -> Clause:
+    chain, high, low, stronger, weaker = map(Var, ("Chain", "High", "Low", "Stronger", "Weaker"))
+    above, below = (auxiliary("level", OVERRIDES, args) for args in ((chain, high, stronger), (chain, low, weaker)))
+    rows = [(n, level, label) for n, each in enumerate(survey.chains) for level, label in enumerate(each.labels)]
+    facts[above.predicate] = Table(3, rows)
+    return Clause(Atom(OVERRIDES, (stronger, weaker)), (above, below, Check("lessThan", (high, low))))
+
+
+def _label_clauses(
+    clauses: list[Clause], mutexes: Iterable[Opposition], concluded: Mapping[Predicate, object]
+) -> list[Clause]:
+    """Define each predicate of labels by the rules whose label can match, if they are labelled or disputed."""
+    wanted = {
+        step.predicate: step.args[0]
+        for clause in clauses
+        if clause.head.predicate.name == OVERRIDES.name
+        for step in clause.atoms
+        if step.predicate.role.startswith(LABELS)
+    }
+    disputed = {side.predicate for each in oppositions(mutexes, concluded) for side in (each.left, each.right)}
+    return [
+        Clause(Atom(predicate, (clause.label,)), clause.steps, clause.origin)
+        for predicate, pattern in wanted.items()
+        for clause in clauses
+        if (clause.label != EMPTY_LABEL or clause.head.predicate in disputed) and may_match(pattern, clause.label)
+    ]

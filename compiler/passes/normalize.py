@@ -1,0 +1,158 @@
+"""Turns a ruleset's rules, definitions and mutexes into flat clauses, each with one head."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from courteous.compiler.analysis.cycles import OFFERED
+from courteous.compiler.analysis.survey import Survey, are_propositions
+from courteous.compiler.errors import Diagnostic, InputError, diagnostic, did_you_mean
+from courteous.compiler.passes.flatten import Flattener, Part, free_variables, function_predicate
+from courteous.compiler.passes.unnest import OnDemand, Unnester, demand_atom
+from courteous.compiler.program import Atom, Check, Clause, auxiliary, written_name
+from courteous.compiler.syntax.tree import (
+    OVERRIDES,
+    And,
+    Definition,
+    Formula,
+    Literal,
+    Mutex,
+    Naf,
+    Predicate,
+    Rule,
+    Statement,
+    Term,
+    Var,
+)
+from courteous.compiler.syntax.walk import find, variables
+from courteous.compiler.terms import unify, variables_in
+from courteous.compiler.theory import Opposition
+
+LABELS = "labels"  # the role of a predicate that lists the labels of candidates, for an `overrides` head
+
+
+def distinctness(left: Atom, right: Atom) -> list[Check]:
+    """The check, if one is needed, that two atoms are not the same literal."""
+    if left.predicate != right.predicate or unify(left.args, right.args) is None:
+        return []
+    pairs = [pair for pair in zip(left.args, right.args, strict=True) if pair[0] != pair[1]]
+    if len(pairs) == 1:
+        return [Check("notEquals", pairs[0])]
+    return [Check("notEquals", (("args", 0, *(a for a, _ in pairs)), ("args", 0, *(b for _, b in pairs))))]
+
+
+class Normalizer:
+    """After `add`, `clauses` and `mutexes` hold the result and `errors` whatever could not be normalized."""
+
+    def __init__(self, survey: Survey, tag: str = "", on_demand: OnDemand | None = None) -> None:
+        self.flattener = Flattener(survey.functions)
+        self.on_demand = self._find_on_demand(survey) if on_demand is None else on_demand
+        self.unnester = Unnester(self.on_demand, tag)
+        self.clauses = self.unnester.clauses
+        self.mutexes: list[Opposition] = []
+        self._errors: list[Diagnostic] = []
+
+    def add(self, statements: Iterable[Statement]) -> None:
+        for statement in statements:
+            try:
+                if isinstance(statement, Rule):
+                    self._add_rule(statement, statement)
+                elif isinstance(statement, Mutex):
+                    self._add_mutex(statement)
+                elif isinstance(statement, Definition) and (rule := self._as_rule(statement)):
+                    self._add_rule(rule, statement)
+            except InputError as error:
+                self._errors += error.diagnostics
+
+    @property
+    def errors(self) -> list[Diagnostic]:
+        return self._errors + [_unbound(variable, origin) for variable, origin in self.unnester.unbound.values()]
+
+    def _as_rule(self, definition: Definition) -> Rule | None:
+        name, parameters, body = definition.name, definition.parameters, definition.body
+        if body is None or (definition.kind != "relation" and name in self.flattener.macros):
+            return None
+        if isinstance(body, Formula):
+            return Rule((Literal(Predicate(name, len(parameters)), parameters),), body)
+        return Rule((Literal(function_predicate(name, len(parameters)), (*parameters, body)),))
+
+    def _find_on_demand(self, survey: Survey) -> OnDemand:
+        found = {
+            predicate: tuple(position for position, column in enumerate(sensor.columns) if column.bound)
+            for predicate, sensor in survey.declared("sensor").items()
+        }
+        rules = [(each, rule) for each in survey.definitions if (rule := self._as_rule(each))]
+        while True:  # a relation needs what its body cannot bind, which depends on what the others need
+            before = dict(found)
+            for definition, rule in rules:
+                bound: set[Var] = set()
+                if definition.kind == "relation":
+                    parts = self.flattener.formula(rule.body, _own_scope(rule))
+                    _, bound = Unnester(found).arrange(parts, set(), set(definition.parameters))
+                needs = tuple(position for position, each in enumerate(definition.parameters) if each not in bound)
+                if needs:
+                    predicate = rule.heads[0].predicate
+                    found[predicate] = tuple(sorted({*needs, *found.get(predicate, ())}))
+            if found == before:
+                return found
+
+    def _add_rule(self, rule: Rule, origin: Statement) -> None:
+        body, label = rule.body, rule.label
+        conditions = body.parts if type(body) is And else (body,)
+        if type(label) is str and not self.on_demand and are_propositions(rule.heads) and are_propositions(conditions):
+            steps = tuple([Atom(condition.predicate) for condition in conditions])
+            self.clauses += [Clause(Atom(head.predicate), steps, origin, label) for head in rule.heads]
+            return
+        scope = _own_scope(rule)
+        parts = self.flattener.formula(body, scope)
+        if not isinstance(label, str):
+            label = self.flattener.pattern(label, scope, parts)
+        for literal in rule.heads:
+            own = list(parts)
+            head = self.flattener.atom(literal, scope, own)
+            if head.predicate in self.on_demand:
+                own.insert(0, demand_atom(head, self.on_demand))
+            if head.predicate.name == OVERRIDES.name and head.predicate.arity == OVERRIDES.arity:
+                own += self._label_atoms(head, own)
+            self.unnester.define(Clause(head, (), origin, label), own)
+
+    def _label_atoms(self, head: Atom, parts: Sequence[Part]) -> list[Atom]:
+        """Candidates' labels bind what an `overrides` rule's body does not."""
+        _, bound = self.unnester.arrange(parts, set(), set(variables_in(head.args)))
+        loose = [label for label in head.args if not bound.issuperset(variables_in(label))]
+        return [auxiliary(f"{LABELS}{next(self.flattener.numbers)}", OVERRIDES, [label]) for label in loose]
+
+    def _add_mutex(self, mutex: Mutex) -> None:
+        scope = _own_scope(mutex)
+        parts: list[Part] = []
+        left, right = (self.flattener.atom(side, scope, parts) for side in (mutex.left, mutex.right))
+        parts += self.flattener.formula(mutex.given, scope)
+        distinct = distinctness(left, right)
+        if distinct and parts in (distinct, [Check("notEquals", distinct[0].args[::-1])]):
+            parts = []  # a literal never opposes itself anyway
+        given: tuple[Atom, ...] = ()
+        if parts:
+            shared = dict.fromkeys(variables_in((left.args, right.args)))
+            given = (auxiliary(f"opposed{len(self.mutexes) + 1}", left.predicate, shared),)
+            offers = [auxiliary(OFFERED, side.predicate, side.args) for side in (left, right)]
+            self.unnester.define(Clause(given[0], (), mutex), [*offers, *distinct, *parts])
+        self.mutexes.append(Opposition(left, right, given, mutex))
+
+
+def _own_scope(statement: Statement) -> dict[Var, Term]:
+    return {variable: variable for variable in free_variables(statement)}
+
+
+def _unbound(variable: Var, origin: Any) -> Diagnostic:
+    name = written_name(variable)
+    others = [each.name for each in variables(origin) if each.name]
+    negated = any(variable in variables(naf) for naf in find(Naf, origin))
+    hint = f"add a condition that gives ?{name} its values; `naf`, comparisons and arithmetic only test them"
+    if not name:
+        return diagnostic("`?` cannot stand here, because nothing gives it a value", variable.at or origin.at)
+    if close := did_you_mean(
+        f"?{name}", [f"?{other}" for other in others if len(other) > 2 or other.lower() == name.lower()]
+    ):
+        hint = close
+    elif negated:
+        hint += f". For `there is none`, write `?` alone, or `naf exists ?{name} (...)`"
+    return diagnostic(f"nothing binds ?{name}", variable.at or origin.at, hint)

@@ -1,0 +1,115 @@
+"""From a ruleset to an ordinary program."""
+
+from collections.abc import Callable, Iterable, Mapping, Set
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from courteous.compiler.analysis import lint
+from courteous.compiler.analysis.cycles import refuse_recursive_aggregates
+from courteous.compiler.analysis.disputes import find_disputes
+from courteous.compiler.analysis.lint_priorities import check_priorities
+from courteous.compiler.analysis.strata import reductions
+from courteous.compiler.analysis.survey import Survey
+from courteous.compiler.errors import Diagnostic, InputError
+from courteous.compiler.kinds import Kind
+from courteous.compiler.passes.add_failure_rules import add_failure_rules
+from courteous.compiler.passes.assemble import assemble
+from courteous.compiler.passes.drop_irrelevant import drop_irrelevant
+from courteous.compiler.passes.drop_unreachable import drop_unreachable
+from courteous.compiler.passes.inline import inline
+from courteous.compiler.passes.normalize import Normalizer
+from courteous.compiler.passes.order_steps import order_steps
+from courteous.compiler.passes.push_constants import push_constants
+from courteous.compiler.passes.settle_propositions import settle_propositions
+from courteous.compiler.passes.shorten_negations import shorten_negations
+from courteous.compiler.passes.simplify import simplify
+from courteous.compiler.passes.transform import transform
+from courteous.compiler.passes.widen_contexts import widen_contexts
+from courteous.compiler.program import Program
+from courteous.compiler.syntax.tree import Literal, Predicate, Rule, Ruleset
+from courteous.compiler.syntax.walk import find
+from courteous.compiler.table import Table
+from courteous.compiler.theory import Theory
+
+Pass = Callable[[Program], Program]
+
+PLAIN: tuple[Pass, ...] = (drop_unreachable, add_failure_rules, order_steps)
+_TIDY: tuple[Pass, ...] = (simplify, drop_unreachable, inline)
+OPTIMIZED: tuple[Pass, ...] = (drop_unreachable, add_failure_rules, *_TIDY, shorten_negations, *_TIDY, order_steps)
+OPTIMIZED_QUERY: tuple[Pass, ...] = (*OPTIMIZED[:-1], push_constants, *_TIDY, order_steps)
+
+
+@dataclass(frozen=True)
+class Request:
+    """What to compile a ruleset for."""
+
+    outputs: frozenset[Predicate]
+    queries: tuple[Rule, ...] = ()  # further rules, whose heads have a role; their constants are pushed down
+    tables: Mapping[Predicate, Table] = field(default_factory=dict)
+    inputs: Mapping[Predicate, tuple[Kind, ...]] = field(default_factory=dict)  # tables that come later
+    optimize: bool = True
+    prefer_ranks: bool = False
+
+
+class Compiler:
+    """A ruleset, and the work on it that every request shares."""
+
+    def __init__(self, ruleset: Ruleset) -> None:
+        self.survey = Survey(ruleset)
+
+    @cached_property
+    def normalized(self) -> Normalizer:
+        survey = self.survey
+        normalizer = Normalizer(survey)
+        normalizer.add((*survey.rules, *survey.definitions, *survey.mutexes))
+        return normalizer
+
+    @cached_property
+    def _own_findings(self) -> list[Diagnostic]:
+        normalized = self.normalized
+        computing = {id(c.origin): c.origin for c in normalized.clauses if c.head.args or len(c.atoms) < len(c.steps)}
+        return [
+            *lint.check_calls(filter(None, (*computing.values(), *self.survey.definitions))),
+            *lint.check_declarations(self.survey),
+            *normalized.errors,
+            *check_priorities(self.survey, normalized.clauses, normalized.mutexes),
+        ]
+
+    def findings(self, supplied: Set[Predicate] = frozenset()) -> list[Diagnostic]:
+        """The errors and warnings of the ruleset, given these tables."""
+        survey = self.survey
+        uses = lint.check_uses(survey, survey.used.values(), supplied)
+        return list(dict.fromkeys([*self._own_findings, *uses, *lint.check_arities(survey, supplied)]))
+
+    def query_findings(self, queries: Iterable[Rule], supplied: Set[Predicate]) -> list[Diagnostic]:
+        uses = {use.predicate: use for query in queries for use in find(Literal, query.body)}
+        unseen = [use for p, use in uses.items() if not p.role and p not in self.survey.used]
+        return [*lint.check_calls(queries), *lint.check_uses(self.survey, unseen, supplied)]
+
+    def theory(self, request: Request) -> Theory:
+        """The courteous program that the request's outputs depend on."""
+        normalized = self.normalized
+        asked = Normalizer(self.survey, "q", normalized.on_demand)
+        asked.add(request.queries)
+        refuse_errors([*self._own_findings, *lint.check_calls(request.queries), *asked.errors])
+        clauses = normalized.clauses + asked.clauses
+        whole = assemble(self.survey, clauses, normalized.mutexes, request.tables, request.inputs, request.outputs)
+        theory = drop_irrelevant(whole)
+        if request.optimize:
+            theory = settle_propositions(theory)
+        theory = widen_contexts(theory)
+        if reductions(theory.program):
+            refuse_recursive_aggregates(theory.program, find_disputes(theory))
+        return theory
+
+    def program(self, request: Request) -> Program:
+        program = transform(self.theory(request), request.optimize, request.prefer_ranks)
+        refuse_recursive_aggregates(program, ())
+        for rewrite in (OPTIMIZED_QUERY if request.queries else OPTIMIZED) if request.optimize else PLAIN:
+            program = rewrite(program)
+        return program
+
+
+def refuse_errors(findings: Iterable[Diagnostic]) -> None:
+    if errors := [finding for finding in findings if finding.severity == "error"]:
+        raise InputError.of(errors)

@@ -1,0 +1,3 @@
+from courteous.cli import main
+
+main()

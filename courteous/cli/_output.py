@@ -1,0 +1,69 @@
+"""Results go to standard output, and all else to standard error."""
+
+import sys
+import threading
+import time
+from pathlib import Path
+from typing import Self
+
+import click
+
+from courteous.compiler.errors import InputError
+from courteous.compiler.source import Place
+
+_QUIET_SECONDS = 1.0
+_ERASE = "\r\x1b[K"
+_terminal = threading.Lock()
+
+
+def _clear() -> None:
+    if sys.stderr.isatty():
+        sys.stderr.write(_ERASE)
+        sys.stderr.flush()
+
+
+def report(finding: object) -> None:
+    with _terminal:
+        _clear()
+        click.echo(finding, err=True)
+
+
+def write(text: str, path: str | None = None) -> None:
+    if path is None or path == "-":
+        with _terminal:
+            _clear()
+            sys.stdout.write(text)
+            sys.stdout.flush()
+        return
+    try:
+        Path(path).write_text(text, "utf-8", newline="")
+    except OSError as error:
+        raise InputError(f"cannot write this file: {error.strerror}", Place(path)) from None
+
+
+class Progress:
+    """Shows a long run's phase and time on a terminal, and nothing in a pipe."""
+
+    def __init__(self) -> None:
+        self.phase = ""
+        self.done = threading.Event()
+
+    def show(self, phase: str) -> None:
+        self.phase = phase
+
+    def __enter__(self) -> Self:
+        if sys.stderr.isatty():
+            threading.Thread(target=self._tick, args=(time.monotonic(),), daemon=True).start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with _terminal:
+            self.done.set()
+            _clear()
+
+    def _tick(self, start: float) -> None:
+        while not self.done.wait(_QUIET_SECONDS):
+            with _terminal:
+                if self.phase and not self.done.is_set():
+                    sys.stderr.write(f"{_ERASE}{self.phase}... {time.monotonic() - start:.0f} s")
+                    sys.stderr.flush()

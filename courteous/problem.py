@@ -1,0 +1,123 @@
+"""Rules with their facts, ready to be compiled for an engine and run."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from courteous.backends import registry
+from courteous.backends.protocol import Backend, Model
+from courteous.compiler.errors import InputError, did_you_mean
+from courteous.compiler.kinds import Kind
+from courteous.compiler.pipeline import Compiler, Request, refuse_errors
+from courteous.compiler.program import Program
+from courteous.compiler.syntax.build import claim
+from courteous.compiler.syntax.tree import Formula, Predicate
+from courteous.compiler.table import Table
+from courteous.failures import raise_failures
+from courteous.queries import Query, read_query
+from courteous.results import Answers, Conclusions, read_conflicts
+from courteous.settings import Settings
+from courteous.tables import Facts, Schema, load_tables, split_facts
+
+
+class Solution(NamedTuple):
+    program: Program
+    model: Model  # it includes the outputs that are plain facts
+    engine: str
+
+
+class Problem:
+    """Reading the facts and checking the rules against them happens once, here, however many runs follow.
+
+    With `open_inputs`, predicates that nothing supplies are not missing: their rows come later.
+    """
+
+    def __init__(
+        self,
+        compiler: Compiler,
+        facts: Facts,
+        settings: Settings,
+        queries: Iterable[str | Formula] = (),
+        given: Sequence[str] = (),
+        open_inputs: bool = False,
+    ) -> None:
+        self.settings = settings
+        with settings.phase("reading facts"):
+            statements, sources = split_facts(facts)
+            if statements:
+                compiler = Compiler(compiler.survey.ruleset + statements)
+            self.queries: list[Query] = [read_query(query, compiler.survey, given) for query in queries]
+            rules = [query.rule for query in self.queries]
+            self.schema = Schema(compiler.survey, rules)
+            self.tables: dict[Predicate, Table] = load_tables(sources, self.schema, settings, open_inputs)
+        with settings.phase("checking"):
+            if claimed := self.schema.builtins_named(self.tables):
+                compiler = Compiler(claim(compiler.survey.ruleset, claimed))
+                self.queries = [query._replace(rule=claim(query.rule, claimed)) for query in self.queries]
+                rules = [query.rule for query in self.queries]
+            self.compiler = compiler
+            self.inputs: dict[Predicate, tuple[Kind, ...]] = self.schema.open_inputs(self.tables) if open_inputs else {}
+            supplied = {*self.tables, *self.inputs}
+            self.findings = [*compiler.findings(supplied), *compiler.query_findings(rules, supplied)]
+
+    def report_findings(self) -> None:
+        """Pass the warnings on, and raise the errors."""
+        for finding in self.findings:
+            if finding.severity != "error":
+                self.settings.report(finding)
+        refuse_errors(self.findings)
+
+    def outputs(self, show: Iterable[str] = (), everything: bool = False) -> frozenset[Predicate]:
+        survey = self.compiler.survey
+        names = {show} if isinstance(show, str) else set(show)
+        if not (names or everything):
+            return survey.shown | {p for p in self.tables if p.complement in survey.derived}
+        known = {*survey.concluded, *self.tables, *self.inputs}
+        if not names:
+            return frozenset(known)
+        found = frozenset(predicate for predicate in known if predicate.name in names)
+        for name in sorted(names - {predicate.name for predicate in found}):
+            hint = did_you_mean(name, (predicate.name for predicate in known))
+            raise InputError(f"cannot show {name}: no rule, fact or table has that predicate", hint=hint)
+        return found
+
+    def program(
+        self,
+        outputs: Iterable[Predicate],
+        backend: Backend | None = None,
+        inputs: Mapping[Predicate, tuple[Kind, ...]] | None = None,
+    ) -> Program:
+        request = Request(
+            frozenset(outputs),
+            tuple(query.rule for query in self.queries),
+            self.tables,
+            self.inputs if inputs is None else inputs,
+            self.settings.optimize,
+            backend is not None and backend.prefers_ranks,
+        )
+        with self.settings.phase("compiling"):
+            return self.compiler.program(request)
+
+    def solve(self, outputs: Iterable[Predicate], engine: str | Backend | None = None) -> Solution:
+        engine = engine or self.settings.engine
+        backend = registry.backend("python" if engine == "auto" else engine) if isinstance(engine, str) else engine
+        program = self.program(outputs, backend)
+        with self.settings.phase(f"running on {backend.name}"):
+            model = backend.run(program, self.settings.limits)
+        raise_failures(program, model)
+        return Solution(program, with_stated(program, model), backend.name)
+
+    def conclusions(self, outputs: frozenset[Predicate], engine: str | Backend | None = None) -> Conclusions:
+        program, model, name = self.solve(outputs, engine)
+        true, undefined = ({p: table for p, table in part.items() if p in outputs} for part in model)
+        return Conclusions(true, undefined, outputs, read_conflicts(program.ties, model.true), name)
+
+    def answers(self, query: Query, engine: str | Backend | None = None) -> Answers:
+        program, model, name = self.solve([query.predicate], engine)
+        true, undefined = (part.get(query.predicate) or Table(query.predicate.arity) for part in model)
+        return Answers(query.variables, true, undefined, read_conflicts(program.ties, model.true), name)
+
+
+def with_stated(program: Program, model: Model) -> Model:
+    """The model, and the results that needed no engine."""
+    stated = {p: table.distinct() for p, table in program.facts.items() if p in program.outputs or p in program.ties}
+    return Model({**stated, **model.true}, model.undefined)

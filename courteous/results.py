@@ -1,0 +1,209 @@
+"""What a run or a query gives."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple, overload
+
+from courteous.compiler.errors import Diagnostic, diagnostic, did_you_mean
+from courteous.compiler.program import Tie
+from courteous.compiler.runtime.conversion import to_python
+from courteous.compiler.runtime.values import Row, show, value_order
+from courteous.compiler.source import Position, Source
+from courteous.compiler.syntax.clp_reader import read_formula
+from courteous.compiler.syntax.tree import Literal, Predicate, position_of
+from courteous.compiler.table import Table
+from courteous.compiler.terms import substitute
+
+_CONFLICTS_SHOWN = 5
+
+
+def row_order(row: Row) -> list[Any]:
+    return [*map(value_order, row)]
+
+
+class Conclusion(NamedTuple):
+    """A ground literal. `values` are as rules see them, and `args` as Python does."""
+
+    predicate: Predicate
+    values: Row
+
+    @property
+    def name(self) -> str:
+        return self.predicate.name
+
+    @property
+    def neg(self) -> bool:
+        return self.predicate.neg
+
+    @property
+    def args(self) -> tuple[Any, ...]:
+        return tuple(map(to_python, self.values))
+
+    def __str__(self) -> str:
+        return "neg " * self.neg + show(self.name) + (f"({', '.join(map(show, self.values))})" if self.values else "")
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
+class Conflict(NamedTuple):
+    """Opposed literals, none of which is concluded, because no priority settles it."""
+
+    literals: tuple[Conclusion, ...]
+    at: Position | None = None  # of the mutex
+
+    def __str__(self) -> str:
+        return " against ".join(map(str, self.literals))
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
+def read_conflicts(ties: Mapping[Predicate, Tie], rows: Mapping[Predicate, Table]) -> list[Conflict]:
+    found: dict[frozenset[Conclusion], Conflict] = {}
+    for predicate, tie in ties.items():
+        groups: dict[Row, set[Conclusion]] = {}
+        for row in rows[predicate].rows if predicate in rows else ():
+            binding = dict(zip(tie.row.args, row, strict=True))
+            literals = (Conclusion(atom.predicate, substitute(atom.args, binding)) for atom in tie.literals)  # type: ignore[arg-type]
+            groups.setdefault(substitute(tie.key, binding), set()).update(literals)  # type: ignore[arg-type]
+        for group in groups.values():
+            ordered = sorted(group, key=lambda each: (each.predicate, row_order(each.values)))
+            found.setdefault(frozenset(group), Conflict(tuple(ordered), position_of(tie.origin)))
+    return sorted(found.values(), key=str)
+
+
+def conflict_summary(conflicts: Sequence[Conflict]) -> Diagnostic:
+    lines = [f"  {str(conflict)[:300]}" for conflict in conflicts[:_CONFLICTS_SHOWN]]
+    if len(conflicts) > len(lines):
+        lines.append(f"  and {len(conflicts) - len(lines):,} more, which --format json lists")
+    count = "1 conflict" if len(conflicts) == 1 else f"{len(conflicts):,} conflicts"
+    message = "\n".join([f"no priority settles {count}, so neither side is concluded:", *lines])
+    return diagnostic(message, hint="`courteous explain -q LITERAL` names the rules", severity="warning")
+
+
+class Literals:
+    """A set of ground literals. `["p"]` and `["neg p"]` give a predicate's rows, sorted."""
+
+    def __init__(self, tables: Mapping[Predicate, Table], known: Collection[Predicate] = ()) -> None:
+        self.tables = {predicate: table for predicate, table in sorted(tables.items()) if len(table)}
+        self.known = known or tables.keys()  # the predicates that were asked for
+
+    def __len__(self) -> int:
+        return sum(map(len, self.tables.values()))
+
+    def __iter__(self) -> Iterator[Conclusion]:
+        for predicate, table in self.tables.items():
+            yield from (Conclusion(predicate, row) for row in sorted(table.rows, key=row_order))
+
+    @cached_property
+    def _sets(self) -> dict[Predicate, set[Row]]:
+        return {predicate: set(table.rows) for predicate, table in self.tables.items()}
+
+    def __contains__(self, literal: str | Conclusion) -> bool:
+        if isinstance(literal, Conclusion):
+            return literal.values in self._sets.get(literal.predicate, ())
+        read = read_formula(Source(literal))
+        return isinstance(read, Literal) and read.args in self._sets.get(read.predicate, ())
+
+    def predicates_named(self, name: str) -> list[Predicate]:
+        bare = name.removeprefix("neg ")
+        if not any(predicate.name == bare for predicate in self.known):
+            hint = did_you_mean(bare, (predicate.name for predicate in self.known))
+            raise KeyError(f"{bare} is not among the predicates that were shown{'; ' * bool(hint)}{hint}")
+        return [predicate for predicate in self.tables if predicate.name == bare and predicate.neg == (bare != name)]
+
+    def __getitem__(self, name: str) -> list[tuple[Any, ...]]:
+        rows = (row for predicate in self.predicates_named(name) for row in self.tables[predicate].rows)
+        return [tuple(map(to_python, row)) for row in sorted(rows, key=row_order)]
+
+    def lines(self, prefix: str = "") -> list[str]:
+        """As `.clp` facts, in no order."""
+        found: list[str] = []
+        for predicate, table in self.tables.items():
+            name = prefix + "neg " * predicate.neg + show(predicate.name)
+            found += table.lines(f"{name}(", ").") if predicate.arity else table.lines(name, ".")
+        return found
+
+    def __repr__(self) -> str:
+        return f"<{len(self):,} literals of {', '.join(map(str, self.tables)) or 'no predicate'}>"
+
+
+class Conclusions(Literals):
+    """The true literals of a run. It is falsy without any; undefined ones are in `undefined`."""
+
+    def __init__(
+        self,
+        true: Mapping[Predicate, Table],
+        undefined: Mapping[Predicate, Table],
+        known: Collection[Predicate],
+        conflicts: list[Conflict],
+        engine: str,
+    ) -> None:
+        super().__init__(true, known)
+        self.undefined = Literals(undefined, known)
+        self.conflicts = conflicts
+        self.engine = engine
+
+    def __str__(self) -> str:
+        """As `courteous run` prints it."""
+        return _text(self.lines() + self.undefined.lines("undefined "))
+
+
+def _text(lines: list[str]) -> str:
+    lines.sort()
+    return "\n".join(lines) + "\n" * bool(lines)
+
+
+class Answers(Sequence[dict[str, Any]]):
+    """A query's true answers, sorted, each mapping variables' names to values. It is falsy without any."""
+
+    __slots__ = ("_sorted", "conflicts", "engine", "table", "undefined_table", "variables")
+
+    def __init__(
+        self, variables: tuple[str, ...], true: Table, undefined: Table, conflicts: list[Conflict], engine: str
+    ) -> None:
+        self.variables = variables
+        self.table = true
+        self.undefined_table = undefined
+        self.conflicts = conflicts
+        self.engine = engine
+        self._sorted: list[Row] | None = None
+
+    @property
+    def rows(self) -> list[Row]:
+        """The answers as rules see them, in the order of `variables`."""
+        if self._sorted is None:
+            rows = self.table.rows
+            self._sorted = sorted(rows, key=row_order) if len(rows) > 1 else list(rows)
+        return self._sorted
+
+    @property
+    def undefined(self) -> list[dict[str, Any]]:
+        return [*map(self._named, sorted(self.undefined_table.rows, key=row_order))]
+
+    def _named(self, row: Iterable[Any]) -> dict[str, Any]:
+        return dict(zip(self.variables, map(to_python, row), strict=False))
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    @overload
+    def __getitem__(self, index: int) -> dict[str, Any]: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[dict[str, Any]]: ...
+    def __getitem__(self, index: int | slice) -> Any:
+        return [*map(self._named, self.rows[index])] if isinstance(index, slice) else self._named(self.rows[index])
+
+    def __eq__(self, other: object) -> bool:
+        return list(self) == list(other) if isinstance(other, Answers | list) else NotImplemented
+
+    def __repr__(self) -> str:
+        return f"Answers({self[:10]}{'...' * (len(self) > 10)})"
+
+    def __str__(self) -> str:
+        """As `courteous query` prints it."""
+        if not self.variables or not (self or len(self.undefined_table)):
+            return "yes\n" if self else "undefined\n" if len(self.undefined_table) else "no\n"
+        labels = [f"?{name} = " for name in self.variables]
+        return _text(self.table.lines("", "", labels)) + _text(self.undefined_table.lines("undefined ", "", labels))

@@ -1,0 +1,71 @@
+"""The options that every way of running rules takes."""
+
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from time import perf_counter
+from typing import TypedDict
+
+from courteous.backends import registry
+from courteous.backends.protocol import Backend
+from courteous.compiler.errors import Diagnostic, InputError
+from courteous.compiler.limits import Limits
+
+
+class RuleWarning(UserWarning):
+    """Something in the rules or the facts that is probably a mistake."""
+
+
+def warn(finding: Diagnostic) -> None:
+    if finding.severity == "warning":
+        warnings.warn(str(finding), RuleWarning, stacklevel=2)
+
+
+def ignore(_: object) -> None:
+    """A `report` that says nothing."""
+
+
+class Options(TypedDict, total=False):
+    """The keyword arguments that make a `Settings`."""
+
+    engine: str | Backend
+    timeout: float
+    max_memory: int
+    optimize: bool
+    header: bool
+    report: Callable[[Diagnostic], None]
+    progress: Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class Settings:
+    engine: str | Backend = "auto"
+    timeout: float = Limits().timeout  # seconds
+    max_memory: int = Limits().max_memory  # bytes
+    optimize: bool = True
+    header: bool = True  # the first row of a table file names its columns
+    report: Callable[[Diagnostic], None] = warn  # takes each warning and note
+    progress: Callable[[str], None] = ignore  # takes the name of each phase as it starts, and "" as it ends
+    seconds: dict[str, float] = field(default_factory=dict, init=False, compare=False)  # spent in each phase
+
+    def __post_init__(self) -> None:
+        if not (self.timeout > 0 and self.max_memory > 0):
+            raise InputError("the limits on time and memory must be above zero")
+
+    @property
+    def limits(self) -> Limits:
+        return Limits(self.timeout, self.max_memory)
+
+    def warm_up(self) -> None:
+        """Start the chosen engine, so that it is ready by the time the input has been read."""
+        if self.engine != "auto":
+            (registry.backend(self.engine) if isinstance(self.engine, str) else self.engine).warm_up()
+
+    @contextmanager
+    def phase(self, name: str) -> Iterator[None]:
+        self.progress(name)
+        start = perf_counter()
+        yield
+        self.progress("")
+        self.seconds[name] = self.seconds.get(name, 0) + perf_counter() - start

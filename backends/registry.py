@@ -7,7 +7,7 @@ from courteous.compiler.errors import EngineError, InputError, did_you_mean
 
 GROUP = "courteous.backends"
 # Ours are entry points too, but reading every package's metadata takes longer than a small run.
-_OURS = ("clingo", "swi", "xsb", "python")
+_OURS = ("clingo", "swi", "xsb", "python", "duckdb", "spark")
 
 
 def names() -> list[str]:
@@ -16,7 +16,9 @@ def names() -> list[str]:
     return list(dict.fromkeys([*_OURS, *sorted(entry_points(group=GROUP).names)]))
 
 
-def backend(name: str) -> Backend:
+def backend(name: str | Backend) -> Backend:
+    if not isinstance(name, str):
+        return name
     if name in _OURS:
         return import_module(f"{GROUP}.{name}").BACKEND  # type: ignore[no-any-return]
     from importlib.metadata import entry_points

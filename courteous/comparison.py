@@ -57,7 +57,7 @@ def _verdicts(conclusions: Conclusions) -> dict[str, str]:
 
 def compare(problem: Problem, outputs: frozenset[Predicate], engines: Iterable[str | Backend] = ()) -> Comparison:
     """By default, on every installed engine."""
-    chosen = [registry.backend(engine) if isinstance(engine, str) else engine for engine in engines]
+    chosen = [*map(registry.backend, engines)]
     for backend in chosen:
         if not (status := backend.status()).installed:
             raise EngineError(f"the engine {backend.name} is not installed", hint=status.detail)

@@ -1,11 +1,12 @@
 """Rules with their facts, ready to be compiled for an engine and run."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
-from courteous.backends import registry
+from courteous.backends import registry, selection
 from courteous.backends.protocol import Backend, Model
-from courteous.compiler.errors import InputError, did_you_mean
+from courteous.compiler.errors import InputError, UnsupportedError, did_you_mean
 from courteous.compiler.kinds import Kind
 from courteous.compiler.pipeline import Compiler, Request, refuse_errors
 from courteous.compiler.program import Program
@@ -97,9 +98,15 @@ class Problem:
         with self.settings.phase("compiling"):
             return self.compiler.program(request)
 
-    def solve(self, outputs: Iterable[Predicate], engine: str | Backend | None = None) -> Solution:
+    def solve(self, outputs: Collection[Predicate], engine: str | Backend | None = None) -> Solution:
         engine = engine or self.settings.engine
-        backend = registry.backend("python" if engine == "auto" else engine) if isinstance(engine, str) else engine
+        *hopeful, sure = selection.candidates(self.tables) if engine == "auto" else [engine]
+        for candidate in hopeful:
+            with suppress(UnsupportedError):
+                return self._solve_on(registry.backend(candidate), outputs)
+        return self._solve_on(registry.backend(sure), outputs)
+
+    def _solve_on(self, backend: Backend, outputs: Collection[Predicate]) -> Solution:
         program = self.program(outputs, backend)
         with self.settings.phase(f"running on {backend.name}"):
             model = backend.run(program, self.settings.limits)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from os import PathLike
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 from courteous.backends import registry
 from courteous.backends.protocol import Backend
@@ -20,6 +20,7 @@ from courteous.tables import Facts
 if TYPE_CHECKING:
     from courteous.checking import Report
     from courteous.comparison import Comparison
+    from courteous.explanation import Explanation
     from courteous.prepared import Prepared
 
 
@@ -99,13 +100,25 @@ class Rules:
         all: bool = False,
         **options: Unpack[Options],
     ) -> str:
-        """The program for an engine, or for "olp" the ordinary logic program."""
+        """The program for an engine, "sql" being DuckDB's; or for "olp" the ordinary logic program."""
         from courteous.olp import write_olp
 
-        backend = None if target == "olp" else registry.backend(target)
+        backend = None if target == "olp" else registry.backend("duckdb" if target == "sql" else target)
         problem = self.problem(facts, Settings(**options), open_inputs=True)
         program = problem.program(problem.outputs(show, all), backend)
         return backend.emit(program) if backend else write_olp(program)
+
+    def explain(self, literal: str | Formula, facts: Facts = None, **options: Unpack[Options]) -> Explanation:
+        """Why a literal is concluded, is not, or is undefined."""
+        from courteous.explanation import explain
+
+        return explain(self.problem(facts, Settings(**options), [literal]))
+
+    def reply(self, message: Any, facts: Facts = None, **options: Any) -> Any:
+        """What an agent with these rules sends in answer. See `courteous.agent.reply`."""
+        from courteous.agent import reply
+
+        return reply(self, message, facts, **options)
 
     def convert(self, format: str) -> str:
         return write_rules(self._statements, format)

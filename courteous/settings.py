@@ -60,7 +60,7 @@ class Settings:
     def warm_up(self) -> None:
         """Start the chosen engine, so that it is ready by the time the input has been read."""
         if self.engine != "auto":
-            (registry.backend(self.engine) if isinstance(self.engine, str) else self.engine).warm_up()
+            registry.backend(self.engine).warm_up()
 
     @contextmanager
     def phase(self, name: str) -> Iterator[None]:

@@ -1,0 +1,1 @@
+"""One SQL generator, for the `duckdb` and `spark` back ends."""

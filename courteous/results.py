@@ -1,6 +1,6 @@
 """What a run or a query gives."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple, overload
 
@@ -15,6 +15,12 @@ from courteous.compiler.table import Table
 from courteous.compiler.terms import substitute
 
 _CONFLICTS_SHOWN = 5
+
+Namer = Callable[[Predicate], tuple[str, ...]]  # gives the names of a predicate's columns
+
+
+def numbered(predicate: Predicate) -> tuple[str, ...]:
+    return tuple(f"arg{number + 1}" for number in range(predicate.arity))
 
 
 def row_order(row: Row) -> list[Any]:
@@ -85,7 +91,10 @@ def conflict_summary(conflicts: Sequence[Conflict]) -> Diagnostic:
 class Literals:
     """A set of ground literals. `["p"]` and `["neg p"]` give a predicate's rows, sorted."""
 
-    def __init__(self, tables: Mapping[Predicate, Table], known: Collection[Predicate] = ()) -> None:
+    def __init__(
+        self, tables: Mapping[Predicate, Table], known: Collection[Predicate] = (), names_of: Namer = numbered
+    ) -> None:
+        self.names_of = names_of
         self.tables = {predicate: table for predicate, table in sorted(tables.items()) if len(table)}
         self.known = known or tables.keys()  # the predicates that were asked for
 
@@ -139,9 +148,10 @@ class Conclusions(Literals):
         known: Collection[Predicate],
         conflicts: list[Conflict],
         engine: str,
+        names_of: Namer = numbered,
     ) -> None:
-        super().__init__(true, known)
-        self.undefined = Literals(undefined, known)
+        super().__init__(true, known, names_of)
+        self.undefined = Literals(undefined, known, names_of)
         self.conflicts = conflicts
         self.engine = engine
 

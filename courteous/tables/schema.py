@@ -28,6 +28,9 @@ class Schema:
         asked = {use.predicate: use for use in find(Literal, tuple(query.body for query in self.queries))}
         return {predicate: use for predicate, use in (asked | self.survey.used).items() if not predicate.role}
 
+    def names_of(self, predicate: Predicate) -> tuple[str, ...]:
+        return tuple(f"arg{number + 1}" for number in range(predicate.arity))
+
     def builtins_named(self, tables: Iterable[Predicate]) -> set[Predicate]:
         """The tables that take a built-in's name for themselves."""
         spellings = {name for builtin in BUILTINS.values() for name in (builtin.name, builtin.kif)}

@@ -60,6 +60,11 @@ def predicate_names(
     return names
 
 
+def possible_copy(predicate: Predicate) -> Predicate:
+    """The relation of a three-valued predicate's rows that are true or undefined."""
+    return predicate._replace(role=f"{predicate.role}_possible".lstrip("_"))
+
+
 def source_of(origin: Statement | None) -> str:
     """The file's name and the line."""
     place = place_of(origin.at) if origin else None

@@ -24,6 +24,7 @@ class Model(NamedTuple):
 class Backend(Protocol):
     name: str
     prefers_ranks: bool = False  # it groups rows faster than it negates
+    on_request: bool = False  # it is too heavy to start unless it is named
 
     def status(self) -> Status: ...
 

@@ -32,4 +32,5 @@ def backend(name: str | Backend) -> Backend:
 
 
 def installed() -> list[Backend]:
-    return [found for found in map(backend, names()) if found.status().installed]
+    """Those that `compare` runs when none is named."""
+    return [found for found in map(backend, names()) if not found.on_request and found.status().installed]

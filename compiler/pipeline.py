@@ -1,7 +1,7 @@
 """From a ruleset to an ordinary program."""
 
 from collections.abc import Callable, Iterable, Mapping, Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from courteous.compiler.analysis import lint
@@ -61,7 +61,7 @@ class Compiler:
     def normalized(self) -> Normalizer:
         survey = self.survey
         normalizer = Normalizer(survey)
-        normalizer.add((*survey.rules, *survey.definitions, *survey.mutexes))
+        normalizer.add((*survey.rules, *survey.definitions, *survey.mutexes, *survey.declared("sensor").values()))
         return normalizer
 
     @cached_property
@@ -94,7 +94,10 @@ class Compiler:
         refuse_errors([*self._own_findings, *lint.check_calls(request.queries), *asked.errors])
         clauses = normalized.clauses + asked.clauses
         whole = assemble(self.survey, clauses, normalized.mutexes, request.tables, request.inputs, request.outputs)
-        theory = drop_irrelevant(whole)
+        inputs = {**whole.program.inputs, **normalized.sensed}
+        theory = drop_irrelevant(
+            whole._replace(program=replace(whole.program, inputs=inputs, demands=normalized.demands))
+        )
         if request.optimize:
             theory = settle_propositions(theory)
         theory = widen_contexts(theory)

@@ -119,6 +119,7 @@ class Program:
     inputs: Mapping[Predicate, tuple[Kind, ...]] = field(default_factory=dict)  # their rows come later
     ties: Mapping[Predicate, Tie] = field(default_factory=dict)
     failures: Mapping[Predicate, Failure] = field(default_factory=dict)
+    demands: Mapping[Predicate, Predicate] = field(default_factory=dict)  # the inputs that each sensor is asked about
     two_valued: bool = False  # nothing is undefined, even if there is a cycle through negation
 
     @cached_property
@@ -128,7 +129,7 @@ class Program:
     @cached_property
     def results(self) -> list[Predicate]:
         """What an engine must return. Outputs that are plain facts need no engine."""
-        wanted = {*self.outputs, *self.ties, *self.failures}
+        wanted = {*self.outputs, *self.ties, *self.failures, *self.demands}
         return [predicate for predicate in (*self.definitions, *self.inputs) if predicate in wanted]
 
     def with_clauses(self, clauses: Iterable[Clause]) -> Program:

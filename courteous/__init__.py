@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from courteous.rules import load as load
     from courteous.rules import parse as parse
     from courteous.settings import RuleWarning as RuleWarning
+    from courteous.situated import HostError as HostError
 
 __version__ = "0.1.0"
 
@@ -39,6 +40,7 @@ _MODULES = {
     "results": "Answers Conclusion Conclusions Conflict",
     "rules": "Rules load parse",
     "settings": "RuleWarning",
+    "situated": "HostError",
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names.split()}
 

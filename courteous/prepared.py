@@ -3,16 +3,20 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-from courteous.backends.python import evaluator, model_of
+from courteous.backends.protocol import Model
+from courteous.backends.python import Relations, evaluator, model_of
 from courteous.backends.watchdog import watched
 from courteous.compiler.errors import InputError
 from courteous.compiler.kinds import ANYTHING
+from courteous.compiler.passes.normalize import SENSED
 from courteous.compiler.runtime.relations import StoredRelation
 from courteous.compiler.runtime.values import Row
+from courteous.compiler.syntax.tree import Predicate
 from courteous.compiler.table import Table
 from courteous.failures import raise_failures
 from courteous.problem import Problem, with_stated
 from courteous.results import Answers, read_conflicts
+from courteous.situated import Sensors
 
 
 class Prepared:
@@ -28,7 +32,10 @@ class Prepared:
         self._evaluate = evaluator(program)
         self._limits = problem.settings.limits
         self._fixed = [StoredRelation(table.rows) for table in program.facts.values()]
-        self.inputs = [p if p == self._query.parameters else p._replace(role="") for p in program.inputs]
+        self.inputs = [
+            p if p == self._query.parameters else p._replace(role="") for p in program.inputs if p.role != SENSED
+        ]
+        self._sensors = problem.sensors if program.demands else None
         self._read = problem.schema.case_reader(problem.inputs, self.inputs, self._query)
         self._answer = (
             program.results.index(self._query.predicate) if self._query.predicate in program.results else None
@@ -44,7 +51,10 @@ class Prepared:
 
     def ask(self, relations: Sequence[Collection[Row]]) -> Answers:
         """Answer from rows that are known to be good: one collection for each of `inputs`."""
-        true, undefined = watched(self._limits, self._evaluate, *self._fixed, *relations)
+        if self._sensors:
+            true, undefined = self._with_sensors(self._sensors, relations)
+        else:
+            true, undefined = watched(self._limits, self._evaluate, *self._fixed, *relations)
         conflicts = []
         troubled = self._always_conflicts
         for number in self._reports:
@@ -60,3 +70,11 @@ class Prepared:
             if undefined[self._answer]:
                 doubtful = Table(found.arity, undefined[self._answer])
         return Answers(self._query.variables, found, doubtful, conflicts, "python")
+
+    def _with_sensors(self, sensors: Sensors, relations: Relations) -> list[Relations]:
+        def run(sensed: Mapping[Predicate, Table]) -> Model:
+            rows = (*self._fixed, *relations, *(table.rows for table in sensed.values()))
+            return model_of(self._program, *watched(self._limits, self._evaluate, *rows))
+
+        model = sensors.run(self._program, {}, self._limits, run)
+        return [[part[p].rows if p in part else () for p in self._program.results] for part in model]

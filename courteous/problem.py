@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 from courteous.backends import registry, selection
@@ -17,6 +18,7 @@ from courteous.failures import raise_failures
 from courteous.queries import Query, read_query
 from courteous.results import Answers, Conclusions, read_conflicts
 from courteous.settings import Settings
+from courteous.situated import Callables, Effectors, Readings, Sensors
 from courteous.tables import Facts, Schema, load_tables, split_facts
 
 
@@ -58,6 +60,8 @@ class Problem:
             self.compiler = compiler
             self.inputs: dict[Predicate, tuple[Kind, ...]] = self.schema.open_inputs(self.tables) if open_inputs else {}
             supplied = {*self.tables, *self.inputs}
+            self.sensors = Sensors(self.schema, settings.sensors, [*self.tables, *compiler.survey.facts])
+            self.readings: Readings = {}  # kept, so that no sensor is asked the same thing twice
             self.findings = [*compiler.findings(supplied), *compiler.query_findings(rules, supplied)]
 
     def report_findings(self) -> None:
@@ -100,23 +104,41 @@ class Problem:
 
     def solve(self, outputs: Collection[Predicate], engine: str | Backend | None = None) -> Solution:
         engine = engine or self.settings.engine
-        *hopeful, sure = selection.candidates(self.tables) if engine == "auto" else [engine]
-        for candidate in hopeful:
-            with suppress(UnsupportedError):
-                return self._solve_on(registry.backend(candidate), outputs)
-        return self._solve_on(registry.backend(sure), outputs)
+        compiled: dict[bool, Program] = {}
 
-    def _solve_on(self, backend: Backend, outputs: Collection[Predicate]) -> Solution:
-        program = self.program(outputs, backend)
-        with self.settings.phase(f"running on {backend.name}"):
-            model = backend.run(program, self.settings.limits)
+        def program_for(backend: Backend) -> Program:
+            if backend.prefers_ranks not in compiled:
+                compiled[backend.prefers_ranks] = self.program(outputs, backend)
+            return compiled[backend.prefers_ranks]
+
+        *hopeful, sure = selection.candidates(self.tables) if engine == "auto" else [engine]
+        for backend in map(registry.backend, hopeful):
+            with suppress(UnsupportedError):
+                return self._solve_on(backend, program_for(backend))
+        return self._solve_on(registry.backend(sure), program_for(registry.backend(sure)))
+
+    def _solve_on(self, backend: Backend, program: Program) -> Solution:
+        def run(sensed: Mapping[Predicate, Table]) -> Model:
+            inputs = {predicate: kinds for predicate, kinds in program.inputs.items() if predicate not in sensed}
+            with self.settings.phase(f"running on {backend.name}"):
+                return backend.run(
+                    replace(program, facts={**program.facts, **sensed}, inputs=inputs), self.settings.limits
+                )
+
+        model = self.sensors.run(program, self.readings, self.settings.limits, run) if program.demands else run({})
         raise_failures(program, model)
         return Solution(program, with_stated(program, model), backend.name)
 
-    def conclusions(self, outputs: frozenset[Predicate], engine: str | Backend | None = None) -> Conclusions:
-        program, model, name = self.solve(outputs, engine)
+    def conclusions(
+        self, outputs: frozenset[Predicate], engine: str | Backend | None = None, effectors: Callables | None = None
+    ) -> Conclusions:
+        """This alone fires effectors, and only those that it is given."""
+        actions = Effectors(self.compiler.survey.declared("effector"), effectors)
+        program, model, name = self.solve(outputs.union(actions.bound), engine)
         true, undefined = ({p: table for p, table in part.items() if p in outputs} for part in model)
-        return Conclusions(true, undefined, outputs, read_conflicts(program.ties, model.true), name)
+        conflicts = read_conflicts(program.ties, model.true)
+        actions.fire(model.true)
+        return Conclusions(true, undefined, outputs, conflicts, name, self.schema.names_of)
 
     def answers(self, query: Query, engine: str | Backend | None = None) -> Answers:
         program, model, name = self.solve([query.predicate], engine)

@@ -15,6 +15,7 @@ from courteous.compiler.syntax.tree import Formula, Ruleset
 from courteous.problem import Problem
 from courteous.results import Answers, Conclusions
 from courteous.settings import Options, Settings
+from courteous.situated import Callables
 from courteous.tables import Facts
 
 if TYPE_CHECKING:
@@ -72,11 +73,17 @@ class Rules:
         return problem
 
     def run(
-        self, facts: Facts = None, *, show: Iterable[str] = (), all: bool = False, **options: Unpack[Options]
+        self,
+        facts: Facts = None,
+        *,
+        show: Iterable[str] = (),
+        all: bool = False,
+        effectors: Callables | None = None,
+        **options: Unpack[Options],
     ) -> Conclusions:
         """What follows. Predicates that are only ever stated as plain facts are left out, unless shown or `all`."""
         problem = self.problem(facts, Settings(**options))
-        return problem.conclusions(problem.outputs(show, all))
+        return problem.conclusions(problem.outputs(show, all), effectors=effectors)
 
     def query(self, query: str | Formula, facts: Facts = None, **options: Unpack[Options]) -> Answers:
         """The answers to a query, which is written like a rule's body."""

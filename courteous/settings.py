@@ -1,11 +1,11 @@
 """The options that every way of running rules takes."""
 
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from time import perf_counter
-from typing import TypedDict
+from typing import Any, TypedDict
 
 from courteous.backends import registry
 from courteous.backends.protocol import Backend
@@ -34,6 +34,9 @@ class Options(TypedDict, total=False):
     max_memory: int
     optimize: bool
     header: bool
+    decimal_mark: str
+    date_order: str
+    sensors: Mapping[str, Callable[..., Any]]
     report: Callable[[Diagnostic], None]
     progress: Callable[[str], None]
 
@@ -45,6 +48,9 @@ class Settings:
     max_memory: int = Limits().max_memory  # bytes
     optimize: bool = True
     header: bool = True  # the first row of a table file names its columns
+    decimal_mark: str = ""  # "." or ",", for tables that do not show it
+    date_order: str = ""  # "dmy" or "mdy", likewise
+    sensors: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
     report: Callable[[Diagnostic], None] = warn  # takes each warning and note
     progress: Callable[[str], None] = ignore  # takes the name of each phase as it starts, and "" as it ends
     seconds: dict[str, float] = field(default_factory=dict, init=False, compare=False)  # spent in each phase

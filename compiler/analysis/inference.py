@@ -7,7 +7,7 @@ from math import inf
 from courteous.compiler.analysis.safety import schedule
 from courteous.compiler.analysis.strata import strata
 from courteous.compiler.kinds import ANYTHING, NOTHING, Kind, bounded, of_sorts, of_values, union
-from courteous.compiler.program import Atom, Check, Clause, Each, Equal, Program, Step
+from courteous.compiler.program import Atom, Check, Clause, Each, Equal, Program, Step, by_head
 from courteous.compiler.runtime.table import BUILTINS, Sort
 from courteous.compiler.syntax.tree import Call, Predicate, Term, Var
 from courteous.compiler.terms import variables_in
@@ -32,21 +32,30 @@ class Kinds:
             rounds = 0
             while self._grow(clauses, widen=rounds > 1) and stratum.recursive:
                 rounds += 1
+            if rounds > 2:  # widening overshoots a bound such as `?N < 100`, which one more pass recovers
+                self._tighten(clauses)
 
     def __getitem__(self, predicate: Predicate) -> tuple[Kind, ...]:
         if predicate in self.program.facts:
             return self.program.facts[predicate].kinds
         return self.derived.get(predicate) or self.program.inputs.get(predicate) or (NOTHING,) * predicate.arity
 
+    def _head(self, clause: Clause) -> list[Kind]:
+        environment = self.environment(clause.steps)
+        found = [kind_of(argument, environment) for argument in clause.head.args]
+        return [*found[:-1], self._aggregated(clause, found[-1])] if clause.reduce else found
+
+    def _tighten(self, clauses: Iterable[Clause]) -> None:
+        self.derived |= {
+            predicate: tuple(map(union, zip(*map(self._head, own), strict=True)))
+            for predicate, own in by_head(clauses).items()
+        }
+
     def _grow(self, clauses: Iterable[Clause], widen: bool) -> bool:
         grew = False
         for clause in clauses:
-            environment = self.environment(clause.steps)
-            found = [kind_of(argument, environment) for argument in clause.head.args]
-            if clause.reduce:
-                found[-1] = self._aggregated(clause, found[-1])
             old = self[clause.head.predicate]
-            new = tuple(map(Kind.union, old, found))
+            new = tuple(map(Kind.union, old, self._head(clause)))
             if new != old:
                 self.derived[clause.head.predicate] = tuple(map(_widened, old, new)) if widen else new
                 grew = True
@@ -102,6 +111,13 @@ class Kinds:
                 _narrow(environment, pattern, ANYTHING)
             case Check(name, (value,), True, False) if name in _SORT_TESTS:
                 _narrow(environment, value, of_sorts(_SORT_TESTS[name]))
+            case Check(name, (left, right), True, False) if name.startswith(("lessThan", "greaterThan")):
+                small, large = (left, right) if name.startswith("less") else (right, left)
+                below, above = kind_of(small, environment), kind_of(large, environment)
+                if below.within(Sort.NUMBER) and above.within(Sort.NUMBER):
+                    gap = not name.endswith("Equal") and below.union(above).within(Sort.INTEGER)
+                    _narrow(environment, small, below._replace(high=above.high - gap))
+                    _narrow(environment, large, above._replace(low=below.low + gap))
 
 
 def _narrow(environment: Environment, pattern: Term, kind: Kind) -> None:

@@ -21,7 +21,7 @@ def schedule(steps: Iterable[Step], bound: Iterable[Var] = ()) -> tuple[list[Ste
     """The steps that can run, with positive atoms first and each after what it needs; and what is then bound."""
     known = set(bound)
     ordered: list[Step] = []
-    waiting = sorted(steps, key=lambda step: not (isinstance(step, Atom) and step.positive))
+    waiting = sorted(steps, key=lambda step: (not (isinstance(step, Atom) and step.positive), isinstance(step, Equal)))
     while True:
         stuck = []
         for step in waiting:

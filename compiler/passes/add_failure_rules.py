@@ -35,7 +35,7 @@ from courteous.compiler.terms import is_pattern, substitute, variables_in
 
 UNDEFINED = "undefined"
 # These repeat some of a rule's conditions, whose failures the rule itself reports.
-_COPIES = (CONTEXT, DEMAND, "scope", "possible", "labels")
+_COPIES = (CONTEXT, DEMAND, "scope", "widened", "labels")
 
 
 def add_failure_rules(program: Program) -> Program:

@@ -16,5 +16,6 @@ def drop_unreachable(program: Program) -> Program:
         program,
         clauses=tuple(clause for clause in program.clauses if clause.head.predicate in needed),
         facts={predicate: table for predicate, table in program.facts.items() if predicate in needed},
+        demands={predicate: sensor for predicate, sensor in program.demands.items() if predicate in needed},
         inputs={predicate: kinds for predicate, kinds in program.inputs.items() if predicate in needed},
     )

@@ -30,7 +30,7 @@ def inline(program: Program) -> Program:
 
 def _choose(program: Program) -> dict[Predicate, list[Clause]]:
     """The predicates to inline in this round. None of them calls another."""
-    kept = {*program.outputs, *program.ties, *program.failures}
+    kept = {*program.outputs, *program.ties, *program.failures, *program.demands}
     kept.update(failure.owner.predicate for failure in program.failures.values())
     kept.update(tie.literals[0].predicate for tie in program.ties.values() if len(tie.literals) == 1)
     calls: Counter[Predicate] = Counter()

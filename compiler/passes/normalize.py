@@ -6,12 +6,14 @@ from typing import Any
 from courteous.compiler.analysis.cycles import OFFERED
 from courteous.compiler.analysis.survey import Survey, are_propositions
 from courteous.compiler.errors import Diagnostic, InputError, diagnostic, did_you_mean
+from courteous.compiler.kinds import ANYTHING, DECLARED, Kind
 from courteous.compiler.passes.flatten import Flattener, Part, free_variables, function_predicate
 from courteous.compiler.passes.unnest import OnDemand, Unnester, demand_atom
 from courteous.compiler.program import Atom, Check, Clause, auxiliary, written_name
 from courteous.compiler.syntax.tree import (
     OVERRIDES,
     And,
+    Declaration,
     Definition,
     Formula,
     Literal,
@@ -28,6 +30,7 @@ from courteous.compiler.terms import unify, variables_in
 from courteous.compiler.theory import Opposition
 
 LABELS = "labels"  # the role of a predicate that lists the labels of candidates, for an `overrides` head
+SENSED = "sensed"  # the role of the input that holds a sensor's answers
 
 
 def distinctness(left: Atom, right: Atom) -> list[Check]:
@@ -49,6 +52,8 @@ class Normalizer:
         self.unnester = Unnester(self.on_demand, tag)
         self.clauses = self.unnester.clauses
         self.mutexes: list[Opposition] = []
+        self.demands: dict[Predicate, Predicate] = {}
+        self.sensed: dict[Predicate, tuple[Kind, ...]] = {}
         self._errors: list[Diagnostic] = []
 
     def add(self, statements: Iterable[Statement]) -> None:
@@ -60,6 +65,8 @@ class Normalizer:
                     self._add_mutex(statement)
                 elif isinstance(statement, Definition) and (rule := self._as_rule(statement)):
                     self._add_rule(rule, statement)
+                elif isinstance(statement, Declaration):
+                    self._add_sensor(statement)
             except InputError as error:
                 self._errors += error.diagnostics
 
@@ -114,6 +121,13 @@ class Normalizer:
             if head.predicate.name == OVERRIDES.name and head.predicate.arity == OVERRIDES.arity:
                 own += self._label_atoms(head, own)
             self.unnester.define(Clause(head, (), origin, label), own)
+
+    def _add_sensor(self, sensor: Declaration) -> None:
+        head = Atom(sensor.predicate, tuple(Var(column.name) for column in sensor.columns))
+        demand, answer = demand_atom(head, self.on_demand), auxiliary(SENSED, head.predicate, head.args)
+        self.clauses.append(Clause(head, (demand, answer), sensor))
+        self.demands[demand.predicate] = sensor.predicate
+        self.sensed[answer.predicate] = tuple(ANYTHING if c.bound else DECLARED[c.type] for c in sensor.columns)
 
     def _label_atoms(self, head: Atom, parts: Sequence[Part]) -> list[Atom]:
         """Candidates' labels bind what an `overrides` rule's body does not."""

@@ -30,7 +30,7 @@ def widen_contexts(theory: Theory) -> Theory:
         if predicate not in copied:
             copied[predicate] = None
             pending.append(predicate)
-        return auxiliary("possible", predicate, atom.args)
+        return auxiliary("widened", predicate, atom.args)
 
     def is_sure(step: Step) -> bool:
         return not isinstance(step, Atom) or step.predicate not in doubtful

@@ -72,8 +72,12 @@ limit_options = stacked(
 )
 _JOB_OPTIONS = stacked(
     from_option,
-    click.option("--facts", multiple=True, type=FILE, metavar="[NAME=]FILE", help="A table, or a file of facts."),
+    click.option(
+        "--facts", multiple=True, type=click.Path(), metavar="[NAME=]FILE", help="A table, or a file of facts."
+    ),
     click.option("--no-header", is_flag=True, help="Tables' first rows are data."),
+    click.option("--decimal-mark", type=click.Choice([".", ","]), help="In tables, where they do not show it."),
+    click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="How tables mean 03/04/2027."),
     click.option("--no-optimize", is_flag=True, help="Use the plain transformation."),
     limit_options,
     click.option("-v", "--verbose", is_flag=True, help="Say which engine ran, and where the time went."),
@@ -113,6 +117,8 @@ def job_options(command: Command) -> Command:
         from_: str | None,
         facts: tuple[str, ...],
         no_header: bool,
+        decimal_mark: str | None,
+        date_order: str | None,
         no_optimize: bool,
         timeout: float,
         max_memory: int,
@@ -128,6 +134,8 @@ def job_options(command: Command) -> Command:
                 max_memory=max_memory,
                 optimize=not no_optimize,
                 header=not no_header,
+                decimal_mark=decimal_mark or "",
+                date_order=date_order or "",
                 report=report,
                 progress=progress.show,
             )

@@ -2,6 +2,7 @@ import click
 
 from courteous.cli._options import Job, complete_engine, job_options, rules_argument, show_options
 from courteous.cli._output import write
+from courteous.compiler.errors import EngineError, LimitError
 
 
 @click.command("compare")
@@ -13,4 +14,5 @@ def command(job: Job, engines: tuple[str, ...], show: tuple[str, ...], everythin
     """Run on several engines, and print their times and where they differ."""
     comparison = job.rules.compare(job.facts, engines=engines, show=show, all=everything, **job.options)
     write(str(comparison))
-    click.get_current_context().exit(0 if comparison.agree else 1)
+    broke = any(isinstance(outcome.refusal, EngineError | LimitError) for outcome in comparison.outcomes)
+    click.get_current_context().exit(3 * broke if comparison.agree else 1)

@@ -4,6 +4,6 @@ Emitted Python programs carry copies of the definitions that they use. So these 
 standard library and each other, and every top-level name is unique across them.
 """
 
-from courteous.compiler.runtime import comparisons, dates, lists, numbers, text
+from courteous.compiler.runtime import comparisons, dates, expressions, lists, numbers, text
 
-__all__ = ["comparisons", "dates", "lists", "numbers", "text"]
+__all__ = ["comparisons", "dates", "expressions", "lists", "numbers", "text"]

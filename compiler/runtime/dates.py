@@ -1,11 +1,15 @@
 """Calendar dates."""
 
+import re
 from calendar import monthrange
 from datetime import date
 
 from courteous.compiler.runtime.numbers import as_integer
 from courteous.compiler.runtime.table import Sort, builtin
+from courteous.compiler.runtime.text import as_text
 from courteous.compiler.runtime.values import ComputationError, Value, show
+
+_ISO_DATE = re.compile("([0-9]{4})-([0-9]{2})-([0-9]{2})")
 
 
 def as_date(value: Value) -> date:
@@ -67,3 +71,38 @@ def weekday_of(day: Value) -> int:
 def is_date(value: Value) -> bool:
     """It is a date."""
     return isinstance(value, date)
+
+
+@builtin("monthsBetween", Sort.DATE, Sort.DATE, gives=Sort.INTEGER, kif="months-between")
+def months_between(start: Value, end: Value) -> int:
+    """The whole months from the first date to the second, as `addMonths` counts them; negative if it is earlier."""
+    first, last = as_date(start), as_date(end)
+    if last < first:
+        return -months_between(last, first)
+    months = (last.year - first.year) * 12 + last.month - first.month
+    return months - (add_months(first, months) > last)
+
+
+@builtin("yearsBetween", Sort.DATE, Sort.DATE, gives=Sort.INTEGER, kif="years-between")
+def years_between(start: Value, end: Value) -> int:
+    """The whole years from the first date to the second, such as an age; negative if it is earlier."""
+    return int(months_between(start, end) / 12)
+
+
+@builtin("makeDate", Sort.INTEGER, Sort.INTEGER, Sort.INTEGER, gives=Sort.DATE, total=False, kif="make-date")
+def make_date(year: Value, month: Value, day: Value) -> date:
+    """The date with that year, month and day."""
+    try:
+        return date(as_integer(year), as_integer(month), as_integer(day))
+    except (ValueError, OverflowError):
+        raise ComputationError("there is no such date") from None
+
+
+@builtin("toDate", Sort.TEXT | Sort.DATE, gives=Sort.DATE, total=False, kif="to-date")
+def to_date(text: Value) -> date:
+    """The date that `"2027-01-31"` spells. A date stays as it is."""
+    if isinstance(text, date):
+        return text
+    if not (found := _ISO_DATE.fullmatch(as_text(text))):
+        raise ComputationError(f"{show(text)} does not spell a date as year-month-day")
+    return make_date(*map(int, found.groups()))

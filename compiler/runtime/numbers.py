@@ -31,6 +31,12 @@ def as_integer(value: Value) -> int:
     return value
 
 
+def as_count(value: Value) -> int:
+    if type(value) is not int or value < 0:
+        raise ComputationError(f"{show(value)} is not a count")
+    return value
+
+
 def _as_fraction(value: Value) -> Fraction:
     return Fraction(as_number(value))
 
@@ -74,6 +80,8 @@ def multiply(*numbers: Any) -> Number:
             total = Fraction(total) * Fraction(number)
         else:
             total = EXACT.multiply(total, number)
+        if len(numbers) > 2:  # a long product must not grow past the limit unchecked
+            total = canonical(total)
     return canonical(total)
 
 
@@ -142,3 +150,57 @@ def is_number(value: Value) -> bool:
 def is_integer(value: Value) -> bool:
     """It is a whole number."""
     return type(value) is int
+
+
+@builtin("isReal", Sort.ANY, kif="real-number")
+def is_real(value: Value) -> bool:
+    """It is a real number, as every number here is."""
+    return is_number(value)
+
+
+@builtin("isNatural", Sort.ANY, kif="natural")
+def is_natural(value: Value) -> bool:
+    """It is a whole number above 0."""
+    return type(value) is int and value > 0
+
+
+@builtin("isZero", Sort.NUMBER, kif="zero")
+def is_zero(number: Value) -> bool:
+    """The number is 0."""
+    return bool(as_number(number) == 0)
+
+
+@builtin("isPositive", Sort.NUMBER, kif="positive")
+def is_positive(number: Value) -> bool:
+    """The number is above 0."""
+    return bool(as_number(number) > 0)
+
+
+@builtin("isNegative", Sort.NUMBER, kif="negative")
+def is_negative(number: Value) -> bool:
+    """The number is below 0."""
+    return bool(as_number(number) < 0)
+
+
+@builtin("isOdd", Sort.ANY, kif="odd-integer")
+def is_odd(value: Value) -> bool:
+    """It is an odd whole number."""
+    return type(value) is int and value % 2 == 1
+
+
+@builtin("isEven", Sort.ANY, kif="even-integer")
+def is_even(value: Value) -> bool:
+    """It is an even whole number."""
+    return type(value) is int and value % 2 == 0
+
+
+@builtin("plusOne", Sort.NUMBER, gives=Sort.NUMBER, kif="1+")
+def plus_one(number: Value) -> Number:
+    """One more."""
+    return add(number, 1)
+
+
+@builtin("minusOne", Sort.NUMBER, gives=Sort.NUMBER, kif="1-")
+def minus_one(number: Value) -> Number:
+    """One less."""
+    return add(number, -1)

@@ -41,6 +41,7 @@ class Builtin(NamedTuple):
 
 
 BUILTINS: dict[str, Builtin] = {}
+KIF_BUILTINS: dict[str, Builtin] = {}  # by their KIF spelling
 
 
 def builtin(
@@ -59,6 +60,7 @@ def builtin(
         fewest = len(takes) if least is None else least
         most = None if repeats else len(takes)
         BUILTINS[name] = Builtin(name, kif or name, implementation, takes, fewest, most, gives, total, generates)
+        KIF_BUILTINS[kif or name] = BUILTINS[name]
         return implementation
 
     return register

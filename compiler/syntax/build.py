@@ -1,14 +1,15 @@
 """What every reader does with a name and its arguments: tell built-ins from data, and fold `-1` and `1/3`."""
 
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from typing import Any, TypeVar
 
-from courteous.compiler.errors import LimitError
+from courteous.compiler.errors import InputError, LimitError
 from courteous.compiler.runtime.table import BUILTINS
 from courteous.compiler.runtime.values import LIST, SET, ValueTooLargeError
-from courteous.compiler.source import Position
+from courteous.compiler.source import Locator, Place, Position
 from courteous.compiler.syntax.tree import (
     Call,
+    Column,
     Declaration,
     Definition,
     Formula,
@@ -23,6 +24,16 @@ from courteous.compiler.syntax.walk import rewrite
 from courteous.compiler.terms import is_value
 
 Node = TypeVar("Node")
+
+
+class ClassicalNot:
+    """Locates a condition written with KIF's `not`, which is an error if nothing can conclude it."""
+
+    def __init__(self, locator: Locator) -> None:
+        self.locator = locator
+
+    def place(self, index: int, /) -> Place:
+        return self.locator.place(index)
 
 
 def operation(name: str, args: tuple[Term, ...], at: Position | None) -> Term:
@@ -59,6 +70,14 @@ def condition(literal: Literal) -> Formula:
     if builtin is None or builtin.gives is not None or not builtin.accepts(arity) or neg:
         return literal
     return Test(name, literal.args, literal.at, name)
+
+
+def declaration(kind: str, name: str, columns: Sequence[Column], at: Position | None) -> Declaration:
+    if len({column.name for column in columns}) < len(columns):
+        raise InputError(f"{name} has two columns with one name", at)
+    if kind != "sensor" and any(column.bound for column in columns):
+        raise InputError("only a sensor's columns can be given", at)
+    return Declaration(kind, name, tuple(columns), at)
 
 
 def defined_names(ruleset: Ruleset) -> tuple[set[Predicate], set[str]]:

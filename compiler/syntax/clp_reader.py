@@ -3,8 +3,9 @@
 from courteous.compiler.errors import InputError, did_you_mean
 from courteous.compiler.runtime.values import String
 from courteous.compiler.source import Position, Source
-from courteous.compiler.syntax.build import claim_own
+from courteous.compiler.syntax.build import claim_own, declaration
 from courteous.compiler.syntax.clp_conditions import ConditionParser, is_word
+from courteous.compiler.syntax.tokens import MOST_ERRORS
 from courteous.compiler.syntax.tree import (
     COLUMN_TYPES,
     EMPTY_LABEL,
@@ -23,7 +24,6 @@ from courteous.compiler.syntax.tree import (
 )
 
 KEYWORDS = frozenset(["mutex", "mutex_head", "priority", "input", "sensor", "effector", "define", "documentation"])
-_MOST_ERRORS = 20
 
 
 def read_clp(source: Source) -> Ruleset:
@@ -52,7 +52,7 @@ class StatementParser(ConditionParser):
     def ruleset(self) -> Ruleset:
         statements: list[Statement] = []
         errors: list[InputError] = []
-        while self.tokens[self.index] and len(errors) < _MOST_ERRORS:
+        while self.tokens[self.index] and len(errors) < MOST_ERRORS:
             try:
                 statements.append(self.statement())
             except InputError as error:
@@ -144,8 +144,6 @@ class StatementParser(ConditionParser):
         name = self.name("a predicate")
         columns = self.separated(self._column, ")") if self.accept("(") else ()
         names = [column.name for column in columns]
-        if len(set(names)) < len(names):
-            raise InputError(f"{name} has two columns with one name", at)
         bound = set()
         if kind == "sensor" and self.accept("given"):
             while True:
@@ -155,7 +153,7 @@ class StatementParser(ConditionParser):
                 bound.add(column)
                 if not self.accept(","):
                     break
-        return Declaration(kind, name, tuple(column._replace(bound=column.name in bound) for column in columns), at)
+        return declaration(kind, name, [column._replace(bound=column.name in bound) for column in columns], at)
 
     def _column(self) -> Column:
         name = self.name("a column's name")

@@ -14,6 +14,7 @@ from courteous.compiler.runtime.values import MAX_DIGITS, Number, ValueTooLargeE
 from courteous.compiler.source import Place, Position, Source
 
 END = ""
+MOST_ERRORS = 20  # that a reader reports before it gives up
 NUMBER = r"[0-9]+(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?"
 DATE = r"[0-9]{4}-[0-9]{2}-[0-9]{2}"
 
@@ -46,9 +47,12 @@ class Tokens:
             raise InputError(message, (source, bad.start()), "save the file as plain UTF-8 text")
         self.source = source
         self.pattern = pattern
-        self.tokens: list[str] = [*pattern.findall(source.text), END, END]  # padded, for looking ahead
+        self.tokens: list[str] = [*self.scan(), END, END]  # padded, for looking ahead
         self.index = 0
         self.depth = 0
+
+    def scan(self) -> list[str]:
+        return self.pattern.findall(self.source.text)
 
     @cached_property
     def offsets(self) -> list[int]:

@@ -1,5 +1,6 @@
 """What every reader does with a name and its arguments: tell built-ins from data, and fold `-1` and `1/3`."""
 
+import re
 from collections.abc import Container, Sequence
 from typing import Any, TypeVar
 
@@ -7,6 +8,7 @@ from courteous.compiler.errors import InputError, LimitError
 from courteous.compiler.runtime.table import BUILTINS
 from courteous.compiler.runtime.values import LIST, SET, ValueTooLargeError
 from courteous.compiler.source import Locator, Place, Position
+from courteous.compiler.syntax.tokens import DATE, parse_date, parse_number
 from courteous.compiler.syntax.tree import (
     Call,
     Column,
@@ -20,10 +22,14 @@ from courteous.compiler.syntax.tree import (
     Term,
     Test,
 )
-from courteous.compiler.syntax.walk import rewrite
+from courteous.compiler.syntax.walk import rewrite, walk
 from courteous.compiler.terms import is_value
 
 Node = TypeVar("Node")
+
+_WHOLE = r"[+-]?(?:0|[1-9][0-9]*+)"
+_DECIMAL = rf"(?:{_WHOLE}(?:\.[0-9]++)?|[+-]?\.[0-9]++)(?:[eE][+-]?[0-9]++)?"
+NUMERAL = re.compile(rf"({DATE})|({_WHOLE})/([1-9][0-9]*+)|{_DECIMAL}")
 
 
 class ClassicalNot:
@@ -48,6 +54,16 @@ def operation(name: str, args: tuple[Term, ...], at: Position | None) -> Term:
     return Call(name, args, at)
 
 
+def constant(word: str, at: Position | None) -> Term:
+    """The number or date that a word spells, and otherwise the symbol. A leading zero makes a symbol: `007`."""
+    found = NUMERAL.fullmatch(word)
+    if not found:
+        return word
+    if found[2]:
+        return operation("/", (parse_number(found[2], at), parse_number(found[3], at)), at)
+    return parse_date(word, at) if found[1] else parse_number(word, at)
+
+
 def compound(name: str, args: tuple[Term, ...], at: Position | None) -> Term:
     """Data: `f(a)`, or the symbol `f` if there are no arguments."""
     if name == SET:
@@ -55,21 +71,26 @@ def compound(name: str, args: tuple[Term, ...], at: Position | None) -> Term:
     return (name, *args) if args or name == LIST else name
 
 
+def is_function(name: str, count: int = 1) -> bool:
+    """Whether the name, with that many arguments, is read as a call. A wrong number of them is an error later."""
+    builtin = BUILTINS.get(name)
+    return builtin is not None and builtin.gives is not None and (count > 0 or builtin.accepts(0))
+
+
+def is_test(predicate: Predicate) -> bool:
+    builtin = BUILTINS.get(predicate.name)
+    return builtin is not None and builtin.gives is None and builtin.accepts(predicate.arity) and not predicate.neg
+
+
 def application(name: str, args: tuple[Term, ...], at: Position | None) -> Term:
     """A call if a built-in function has this name, and otherwise data."""
-    builtin = BUILTINS.get(name)
-    if builtin is None or builtin.gives is None or not (args or builtin.accepts(0)):
-        return compound(name, args, at)
-    return operation(name, args, at)
+    return operation(name, args, at) if is_function(name, len(args)) else compound(name, args, at)
 
 
 def condition(literal: Literal) -> Formula:
     """A test if a built-in relation has this name and arity, and otherwise the literal."""
-    name, arity, neg, _ = literal.predicate
-    builtin = BUILTINS.get(name)
-    if builtin is None or builtin.gives is not None or not builtin.accepts(arity) or neg:
-        return literal
-    return Test(name, literal.args, literal.at, name)
+    name = literal.predicate.name
+    return Test(name, literal.args, literal.at, name) if name in BUILTINS and is_test(literal.predicate) else literal
 
 
 def declaration(kind: str, name: str, columns: Sequence[Column], at: Position | None) -> Declaration:
@@ -90,7 +111,7 @@ def defined_names(ruleset: Ruleset) -> tuple[set[Predicate], set[str]]:
             predicates.add(statement.predicate)
         elif isinstance(statement, Definition) and statement.kind == "relation":
             predicates.add(Predicate(statement.name, len(statement.parameters)))
-        elif isinstance(statement, Definition):
+        elif isinstance(statement, Definition) and statement.kind == "function":
             functions.add(statement.name)
     return predicates, functions
 
@@ -102,16 +123,30 @@ def claim(node: Node, predicates: Container[Predicate], functions: Container[str
         if isinstance(part, Test) and part.spelling and Predicate(part.spelling, len(part.args)) in predicates:
             return Literal(Predicate(part.spelling, len(part.args)), part.args, part.at)
         if isinstance(part, Call) and part.name in functions:
-            return (part.name, *part.args)
+            return compound(part.name, part.args, part.at)
         return part
 
     return rewrite(claimed, node)  # type: ignore[no-any-return]
 
 
-def claim_own(ruleset: Ruleset) -> Ruleset:
-    """A file that defines its own `member/2` gets its own."""
+def _own_builtin_names(ruleset: Ruleset) -> tuple[set[Predicate], set[str]]:
     predicates, functions = defined_names(ruleset)
-    spellings = {name for builtin in BUILTINS.values() for name in (builtin.name, builtin.kif)}
-    if spellings.isdisjoint([*functions, *(predicate.name for predicate in predicates)]):
+    own = {name for name in functions if name.isidentifier() and is_function(name) and name != SET}
+    return set(filter(is_test, predicates)), own
+
+
+def claim_own(ruleset: Ruleset, quoted: Container[str] = ()) -> Ruleset:
+    """A file that defines its own `member/2` gets its own, unless it quotes the name where it defines it."""
+    predicates, functions = _own_builtin_names(ruleset)
+    predicates = {predicate for predicate in predicates if predicate.name not in quoted}
+    functions = {name for name in functions if name not in quoted}
+    if not (predicates or functions):
         return ruleset
     return tuple(claim(statement, predicates, functions) for statement in ruleset)
+
+
+def unambiguous_names(ruleset: Ruleset) -> tuple[set[Predicate], set[str]]:
+    """The predicates and functions with built-ins' names that a writer need not quote, as `claim_own` restores them."""
+    predicates, functions = _own_builtin_names(ruleset)
+    used = {part.name for part in walk(ruleset) if isinstance(part, Test | Call)} if predicates or functions else set()
+    return {predicate for predicate in predicates if predicate.name not in used}, functions - used

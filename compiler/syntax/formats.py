@@ -6,8 +6,9 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from courteous.compiler.errors import InputError, did_you_mean
+from courteous.compiler.errors import Diagnostic, InputError, LimitError, did_you_mean
 from courteous.compiler.files import decode, read_bytes
+from courteous.compiler.limits import MAX_DOCUMENT_BYTES
 from courteous.compiler.source import Place, Source
 from courteous.compiler.syntax.tree import Ruleset
 
@@ -27,18 +28,28 @@ def _function(verb: str, modules: dict[str, str], format: str) -> Callable[..., 
     return getattr(module, f"{verb}_{format}")  # type: ignore[no-any-return]
 
 
-def read_rules(content: str | bytes, format: str = "clp", name: str = "<text>") -> Ruleset:
+def read_rules(
+    content: str | bytes, format: str = "clp", name: str = "<text>", skipped: list[Diagnostic] | None = None
+) -> Ruleset:
+    """With `skipped`, a KIF sentence that is no rule is left out, and the reason is put there."""
     read: Callable[..., Ruleset] = _function("read", _READERS, format)
-    return read(Source(content if isinstance(content, str) else decode(content, name), name))
+    if len(content) > MAX_DOCUMENT_BYTES:
+        raise LimitError(f"this is larger than the limit of {MAX_DOCUMENT_BYTES >> 20} MB", Place(name))
+    if format == "brml":  # XML declares its own encoding
+        return read(content, name)
+    source = Source(content if isinstance(content, str) else decode(content, name), name)
+    return read(source, skipped) if format == "kif" else read(source)
 
 
-def read_rule_file(path: str | PathLike[str], format: str | None = None) -> Ruleset:
+def read_rule_file(
+    path: str | PathLike[str], format: str | None = None, skipped: list[Diagnostic] | None = None
+) -> Ruleset:
     content = read_bytes(path)
     format = format or EXTENSIONS.get(Path(path).suffix.lower())
     if format is None:
         hint = f"name it {', '.join(EXTENSIONS)}, or give its format with --from; tables go after --facts"
         raise InputError("this file's name does not say what format its rules are in", Place(str(path)), hint)
-    return read_rules(content, format, str(path))
+    return read_rules(content, format, str(path), skipped)
 
 
 def write_rules(ruleset: Ruleset, format: str = "clp") -> str:

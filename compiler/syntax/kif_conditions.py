@@ -1,6 +1,5 @@
 """Terms and conditions in KIF."""
 
-import re
 from collections.abc import Container, Sequence
 from enum import Enum, auto
 
@@ -10,7 +9,6 @@ from courteous.compiler.runtime.values import LIST, String, Value
 from courteous.compiler.source import Position
 from courteous.compiler.syntax import build
 from courteous.compiler.syntax.sexpr import Expression, Group, Text, Word, keyword, operator
-from courteous.compiler.syntax.tokens import DATE, parse_date, parse_number
 from courteous.compiler.syntax.tree import (
     TRUE,
     Aggregate,
@@ -34,10 +32,6 @@ from courteous.compiler.syntax.tree import (
 AGGREGATE_WORDS = {"setofall": "setofall", "the": "the"} | {f"{n}all": n for n in ("count", "sum", "min", "max", "avg")}
 TERM_OPERATORS = frozenset([*AGGREGATE_WORDS, "quote", "backquote", "unquote", "if", "cond", "lambda", "kappa", LIST])
 CONNECTIVES = frozenset(["and", "or", "not", "naf", "neg", "=>", "<=", "<=>", "exists", "forall"])
-_WHOLE = r"[+-]?(?:0|[1-9][0-9]*+)"
-NUMERAL = re.compile(
-    rf"({DATE})|({_WHOLE})/([1-9][0-9]*+)|(?:{_WHOLE}(?:\.[0-9]++)?|[+-]?\.[0-9]++)(?:[eE][+-]?[0-9]++)?"
-)
 _FAILURE_HINT = "for `cannot be concluded`, write (naf ...)"
 
 
@@ -85,14 +79,7 @@ class ConditionReader:
         return Var(expression.text.removeprefix("?"), expression.at)
 
     def constant(self, word: Word) -> Term:
-        found = NUMERAL.fullmatch(word.raw)
-        if not found:
-            return word.text
-        if found[1]:
-            return parse_date(word.raw, word.at)
-        if found[2]:
-            return build.operation("/", (parse_number(found[2], word.at), parse_number(found[3], word.at)), word.at)
-        return parse_number(word.raw, word.at)
+        return build.constant(word.text, word.at) if word.text == word.raw else word.text
 
     def terms(self, expressions: Sequence[Expression]) -> tuple[Term, ...]:
         return tuple([self.term(expression) for expression in expressions])
@@ -133,9 +120,7 @@ class ConditionReader:
         else:
             hint = "build a list with listof" if "quote" in word else "name it with deffunction or defrelation"
             raise OutsideFragmentError(f"{word} is not supported", group.at, hint)
-        branches = [
-            (self.formula(test), self.term(value)) for test, value in zip(parts[::2], parts[1::2], strict=False)
-        ]
+        branches = [(self.formula(parts[n]), self.term(parts[n + 1])) for n in range(0, len(parts) - 1, 2)]
         if len(branches) > 1 and branches[-1][0] == TRUE:
             return Choice(tuple(branches[:-1]), branches[-1][1], group.at)
         return Choice(tuple(branches), self.term(parts[-1]) if len(parts) % 2 else None, group.at)

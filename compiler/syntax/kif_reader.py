@@ -61,8 +61,8 @@ def read_kif(source: Source, skipped: list[Diagnostic] | None = None) -> Ruleset
     return again.ruleset(ExpressionParser(source).expressions(), skipped)
 
 
-def read_gdl(source: Source, skipped: list[Diagnostic] | None = None) -> Ruleset:
-    return GameReader().ruleset(ExpressionParser(source).expressions(), skipped)
+def read_gdl(source: Source) -> Ruleset:
+    return GameReader().ruleset(ExpressionParser(source).expressions())
 
 
 def read_sentences(

@@ -6,7 +6,8 @@ from collections.abc import Container, Iterable
 from courteous.compiler.runtime.expressions import is_expression
 from courteous.compiler.runtime.table import BUILTINS, KIF_BUILTINS
 from courteous.compiler.runtime.values import LIST, SET, String, show
-from courteous.compiler.syntax.kif_conditions import AGGREGATE_WORDS, CONNECTIVES, NUMERAL, TERM_OPERATORS
+from courteous.compiler.syntax.build import NUMERAL
+from courteous.compiler.syntax.kif_conditions import AGGREGATE_WORDS, CONNECTIVES, TERM_OPERATORS
 from courteous.compiler.syntax.kif_reader import STATEMENT_WORDS
 from courteous.compiler.syntax.sexpr import CARRIAGE_RETURN
 from courteous.compiler.syntax.tree import (

@@ -38,13 +38,17 @@ def parse_date(text: str, at: Position | Place | None) -> date:
         raise InputError(f"{text} is not a date: {error}", at, "dates are written year-month-day") from None
 
 
+def check_characters(source: Source) -> None:
+    if bad := FORBIDDEN_CHARACTER.search(source.text):
+        message = f"the character U+{ord(bad[0]):04X} is not allowed"
+        raise InputError(message, (source, bad.start()), "save the file as plain UTF-8 text")
+
+
 class Tokens:
     """A cursor over a source's tokens, which are plain strings. It locates token numbers."""
 
     def __init__(self, source: Source, pattern: re.Pattern[str]) -> None:
-        if bad := FORBIDDEN_CHARACTER.search(source.text):
-            message = f"the character U+{ord(bad[0]):04X} is not allowed"
-            raise InputError(message, (source, bad.start()), "save the file as plain UTF-8 text")
+        check_characters(source)
         self.source = source
         self.pattern = pattern
         self.tokens: list[str] = [*self.scan(), END, END]  # padded, for looking ahead

@@ -12,6 +12,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from courteous.backends.sql.operands import DECIMALS, MOST_DIGITS, sort_for_rows
 from courteous.backends.sql.spelling import BARE, read_spelling, spell
 from courteous.compiler.kinds import NOTHING, Kind, bounded, of_sorts, of_values
 from courteous.compiler.runtime.table import Sort
@@ -20,8 +21,6 @@ from courteous.compiler.table import Table
 
 Column = Any  # a pyarrow Array or ChunkedArray
 TEXT = pa.large_string()
-MOST_DIGITS = 38
-_DECIMALS = Sort.INTEGER | Sort.DECIMAL
 _SEPARATOR = "\0"  # no value holds it
 
 
@@ -52,6 +51,10 @@ class ArrowTable(Table):
     @cached_property
     def kinds(self) -> tuple[Kind, ...]:
         return tuple(map(_kind, self.data.columns, self.sorts))
+
+    def numbered(self) -> pa.Table:
+        """The data, its columns named c1, c2..."""
+        return self.data.rename_columns([f"c{number + 1}" for number in range(self.arity)])
 
     def distinct(self) -> Table:
         if self.is_distinct or len(self) < 2:
@@ -111,17 +114,9 @@ def to_arrow(table: Table) -> ArrowTable:
     """The same rows, each column in the most specific type that holds it exactly. The table must have a column."""
     if isinstance(table, ArrowTable):
         return table
-    sorts = [*map(sort_for, table.kinds)]
+    sorts = [*map(sort_for_rows, table.kinds)]
     columns = [*map(_column, table.columns, table.kinds, sorts)]
-    return ArrowTable(pa.Table.from_arrays(columns, [f"c{number + 1}" for number in range(table.arity)]), sorts)
-
-
-def sort_for(kind: Kind) -> Sort:
-    """The sort of Arrow column that holds such values."""
-    if kind.sorts and kind.within(_DECIMALS):
-        fits = kind.places < MOST_DIGITS and max(kind.high, -kind.low) < 10 ** (MOST_DIGITS - int(kind.places))
-        return Sort.NUMBER if fits else Sort.ANY
-    return next((sort for sort in (Sort.SYMBOL, Sort.STRING, Sort.DATE) if kind.within(sort)), Sort.ANY)
+    return ArrowTable(pa.Table.from_arrays(columns, [*map(str, range(table.arity))]), sorts)
 
 
 def _column(values: Sequence[Any], kind: Kind, sort: Sort) -> Column:
@@ -167,7 +162,7 @@ def _kind(column: Column, sort: Sort) -> Kind:
     if pa.types.is_decimal(column.type):
         # A type may have far more places than the values use, and a product has those of both its factors.
         places = next((n for n in range(column.type.scale) if _has_places(column, n)), max(column.type.scale, 0))
-    return bounded(_DECIMALS if places else Sort.INTEGER, extremes["min"], extremes["max"], places)
+    return bounded(DECIMALS if places else Sort.INTEGER, extremes["min"], extremes["max"], places)
 
 
 def _has_places(column: Column, places: int) -> bool:

@@ -1,0 +1,244 @@
+"""A clause as a SELECT."""
+
+from collections.abc import Sequence
+from itertools import count
+from typing import NamedTuple
+
+from courteous.backends.naming import Names, citation, predicate_name
+from courteous.backends.sql import comparisons
+from courteous.backends.sql.aggregates import aggregate
+from courteous.backends.sql.arithmetic import whole
+from courteous.backends.sql.builtins import evaluate, relation
+from courteous.backends.sql.catalog import Catalog, quoted
+from courteous.backends.sql.conversion import convert, take_apart
+from courteous.backends.sql.operands import (
+    FALSE,
+    TRUE,
+    Condition,
+    InexpressibleError,
+    NeverError,
+    Operand,
+    Scalar,
+    certain,
+    failure,
+    success,
+)
+from courteous.compiler.errors import UnsupportedError
+from courteous.compiler.kinds import union
+from courteous.compiler.program import Atom, Check, Clause, Each, Equal, Fails, Step
+from courteous.compiler.runtime.table import BUILTINS, Sort
+from courteous.compiler.runtime.values import LIST, SET
+from courteous.compiler.syntax.tree import Call, Predicate, Term, Var, position_of
+from courteous.compiler.terms import variables_in
+
+OTHER_ENGINES = "every other engine can: try --engine python"
+
+
+class Select(NamedTuple):
+    columns: tuple[str, ...]
+    source: str  # all that follows FROM
+    where: tuple[str, ...] = ()
+    grouping: str = ""
+    comment: str = ""
+
+    def sql(self, names: Sequence[str], distinct: bool = False) -> str:
+        columns = ", ".join(f"{column} AS {name}" for column, name in zip(self.columns, names, strict=True))
+        parts = [
+            "SELECT" + f" /* {self.comment} */" * bool(self.comment) + " DISTINCT" * distinct,
+            f"{columns} FROM {self.source}" if self.source else columns,
+            f"WHERE {' AND '.join(self.where)}" if self.where else "",
+            self.grouping,
+        ]
+        return " ".join(filter(None, parts))
+
+
+def select(clause: Clause, sources: Sequence[str | None], catalog: Catalog, recursive: bool = False) -> Select | None:
+    """`sources` gives each atom's rows, None meaning that it has none. The result is None if the clause never holds."""
+    try:
+        return _Body(catalog, recursive).select(clause, sources)
+    except NeverError:
+        return None
+    except InexpressibleError as error:
+        raise UnsupportedError(f"SQL cannot compute {error}", position_of(clause.origin), OTHER_ENGINES) from None
+
+
+class _Body:
+    """Any method may raise `NeverError`, which then means that the clause never holds."""
+
+    def __init__(self, catalog: Catalog, recursive: bool) -> None:
+        self.catalog = catalog
+        self.recursive = recursive
+        self.scope: dict[Var, Operand] = {}
+        self.joins: list[str] = []
+        self.where: list[str] = []
+        self.aliases = Names[tuple[Predicate, int]](lambda pair: predicate_name(pair[0]))
+        self.numbers = count()
+
+    def select(self, clause: Clause, sources: Sequence[str | None]) -> Select:
+        if any(atom.positive and source is None for atom, source in zip(clause.atoms, sources, strict=True)):
+            raise NeverError
+        waiting = iter(sources)
+        for step in clause.steps:
+            if not isinstance(step, Atom):
+                self._builtin(step)
+            elif source := next(waiting):
+                self._atom(step, source)
+        operands = [self._evaluate(argument) for argument in clause.head.args]
+        grouping = ""
+        if clause.reduce:
+            operands[-1], having = aggregate(clause.reduce, operands[-1])
+            keys = dict.fromkeys(str(self.scope[variable]) for variable in variables_in(clause.head.args[:-1]))
+            having += ["COUNT(*) > 0"] * (not keys)
+            grouping = f"GROUP BY {', '.join(keys)} " * bool(keys) + f"HAVING {' AND '.join(having)}" * bool(having)
+        kinds = self.catalog.kinds[clause.head.predicate]
+        columns = tuple(convert(operand, kind).sql for operand, kind in zip(operands, kinds, strict=True))
+        return Select(columns or (TRUE.sql,), " ".join(self.joins), tuple(self.where), grouping, citation(clause))
+
+    def _evaluate(self, term: Term) -> Operand:
+        if self.recursive and isinstance(term, tuple):
+            for variable in variables_in(term):
+                if self.scope[variable].kind.sorts & Sort.COMPOUND:
+                    raise InexpressibleError("a recursion that may nest terms ever deeper")
+        return evaluate(term, self.scope)
+
+    def _alias(self, predicate: Predicate) -> str:
+        return quoted(self.aliases[predicate, next(self.numbers)])
+
+    def _join(self, source: str, conditions: list[str], keyword: str = "JOIN") -> None:
+        if not self.joins and keyword != "JOIN":
+            self.joins.append('(SELECT 1) AS "_one"')
+        if self.joins:
+            self.joins.append(f"{keyword} {source} ON {' AND '.join(conditions) or TRUE.sql}")
+        else:
+            self.joins.append(source)
+            self.where += conditions
+
+    def _atom(self, atom: Atom, source: str) -> None:
+        alias = self._alias(atom.predicate)
+        columns = self.catalog.operands(atom.predicate, alias)
+        try:
+            conditions = [sql for pair in zip(atom.args, columns, strict=True) for sql in self._match(*pair)]
+        except NeverError:
+            if atom.positive:
+                raise
+            return
+        self._join(source + f" AS {alias}" * (source != alias), conditions, "JOIN" if atom.positive else "ANTI JOIN")
+
+    def _is_known(self, term: Term) -> bool:
+        return all(variable in self.scope for variable in variables_in(term))
+
+    def _match(self, pattern: Term, operand: Operand) -> list[str]:
+        """Bind the pattern's new variables. The result is the conditions under which it matches."""
+        if self._is_known(pattern):
+            return _required(comparisons.equal(operand, evaluate(pattern, self.scope)))
+        if isinstance(pattern, Var):
+            self.scope[pattern] = operand
+            return []
+        assert isinstance(pattern, tuple)
+        shape, parts = take_apart(operand, pattern[0], len(pattern) - 1)
+        return [shape.sql, *(sql for pair in zip(pattern[1:], parts, strict=True) for sql in self._match(*pair))]
+
+    def _bind(self, pattern: Term, value: Term) -> None:
+        if isinstance(pattern, tuple) and isinstance(value, tuple):  # each part then keeps its type
+            if (pattern[0], len(pattern)) != (value[0], len(value)):
+                raise NeverError
+            for pair in zip(pattern[1:], value[1:], strict=True):
+                self._bind(*pair)
+        else:
+            operand = self._evaluate(value)
+            self.where += success(operand) + self._match(pattern, certain(operand))
+
+    def _builtin(self, step: Step) -> None:
+        match step:
+            case Check():
+                self.where += _required(self._check(step))
+            case Equal((pattern, value)):
+                self._bind(pattern, value)
+            case Fails((term,)):
+                try:
+                    self.where += _required(_any([f"{sql} IS NULL" for sql in self._failure(term)]))
+                except _AlwaysError:
+                    return
+            case Each("member", (pattern, collection)):
+                self._member(pattern, self._items(collection))
+            case Each(name):
+                raise InexpressibleError(f"`{name}`")
+
+    def _check(self, step: Check) -> Condition:
+        try:
+            found = self._relation(step.name, step.args)
+        except NeverError:
+            return TRUE if step.lenient else FALSE
+        found = found if step.positive else found.negated
+        return Condition(f"COALESCE({found.sql}, TRUE)") if step.lenient and found.nullable else found
+
+    def _relation(self, name: str, args: Sequence[Term]) -> Condition:
+        if name != "member":
+            return relation(name, args, self.scope)
+        value, items = evaluate(args[0], self.scope), self._items(args[1])
+        found = _any([test.sql for item in items if (test := comparisons.equal(value, item)) != FALSE])
+        guards = success(value, *items)
+        return Condition(f"CASE WHEN {' AND '.join(guards)} THEN {found.sql} END", True) if guards else found
+
+    def _failure(self, term: Term) -> list[str]:
+        """Expressions of which one is NULL just where the term cannot be computed."""
+        if isinstance(term, tuple):
+            return [sql for part in term[1:] for sql in self._failure(part)]
+        try:
+            if isinstance(term, Call) and term.name == "member" and len(term.args) == 1:
+                return failure(*self._items(term.args[0]))
+            if isinstance(term, Call) and not BUILTINS[term.name].gives:
+                found = self._relation(term.name, term.args)
+                return [f"({found.sql})"] * found.nullable
+            return failure(evaluate(term, self.scope))
+        except NeverError:
+            raise _AlwaysError from None
+
+    def _items(self, collection: Term) -> list[Operand]:
+        if isinstance(collection, Call) and collection.name == SET:
+            collection = (SET, *collection.args)
+        if not isinstance(collection, tuple):
+            operand = evaluate(collection, self.scope)
+            if operand.value is None and operand.kind.sorts & Sort.COMPOUND:
+                raise InexpressibleError("`member` of a list that is not written out in the rule")
+            collection = operand.value
+        if not isinstance(collection, tuple) or collection[0] not in (LIST, SET):
+            raise NeverError
+        return [evaluate(item, self.scope) for item in collection[1:]]
+
+    def _member(self, pattern: Term, items: list[Operand]) -> None:
+        self.where += success(*items)
+        items = [*map(certain, items)]
+        if self._is_known(pattern) or not items:
+            tests = [comparisons.equal(evaluate(pattern, self.scope), item) for item in items]
+            self.where += _required(_any([test.sql for test in tests if test != FALSE]))
+            return
+        alias = self._alias(Predicate("member", 1))
+        if all(item.value is not None for item in items):
+            kind = union(item.kind for item in items)
+            rows = [convert(item, kind).sql for item in items]
+            found: Operand = Scalar(f'{alias}."item"', kind)
+        else:
+            rows = [*map(str, range(len(items)))]
+            position = Scalar(f'{alias}."item"', whole(0, len(items)))
+            found = comparisons.choose([f"{position} = {row}" for row in rows], items, nullable=False)
+        self._join(f'(VALUES {", ".join(f"({row})" for row in rows)}) AS {alias}("item")', [])
+        self.where += self._match(pattern, found)
+
+
+class _AlwaysError(Exception):
+    """A computation whose failure is asked about always fails."""
+
+
+def _any(tests: list[str]) -> Condition:
+    if not tests or TRUE.sql in tests:
+        return TRUE if tests else FALSE
+    while len(tests) > 1:  # a balanced tree, because parsers limit an expression's depth
+        tests = [f"({' OR '.join(tests[start : start + 50])})" for start in range(0, len(tests), 50)]
+    return Condition(tests[0])
+
+
+def _required(condition: Condition) -> list[str]:
+    if condition == FALSE:
+        raise NeverError
+    return [condition.sql] * (condition != TRUE)

@@ -1,0 +1,237 @@
+"""Why a rule's conditions hold, or which of them is the first to fail."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from courteous.compiler.passes.flatten import Either, Part, Reduction, part_variables
+from courteous.compiler.program import Atom, Equal
+from courteous.compiler.runtime.values import ComputationError, Value, show
+from courteous.compiler.syntax.clp_writer import write_formula
+from courteous.compiler.syntax.tree import Aggregate, And, Choice, Exists, Forall, Formula, Naf, Or, Predicate, Test
+from courteous.compiler.terms import evaluate, is_value, substitute, variables_in
+from courteous.explanation.evidence import FALSE, TRUE, Pattern
+from courteous.explanation.plans import Known
+from courteous.explanation.rulebook import Condition
+from courteous.explanation.search import Binding, Search
+from courteous.explanation.steps import Step, more
+from courteous.explanation.wording import condition_text, values_in, with_values
+
+CASES_SHOWN = 5
+CASES_TRIED = 1000
+_VERDICTS = ("fails", "is undefined", "holds")
+
+
+class Attempt(NamedTuple):
+    """An instance of some conditions, as far as it got. If none of them is `failed`, they all hold."""
+
+    binding: Binding
+    binders: tuple[Condition, ...]  # those that gave variables their values
+    failed: Condition | None
+
+
+class Narrator:
+    """`link` gives the step for a literal, which is explained later, so that nothing here recurs from rule to rule."""
+
+    def __init__(self, search: Search, link: Callable[[Predicate, Pattern], Step]) -> None:
+        self.search = search
+        self.link = link
+        self._orders: dict[tuple[Condition, Known], list[Condition]] = {}
+
+    def holds(self, condition: Condition, binding: Binding) -> list[Step]:
+        """For an instance that is true or undefined."""
+        match condition.source:
+            case And() | Exists():
+                return [step for inner in condition.inner for step in self.holds(inner, binding)]
+            case Or():
+                return self.holds(condition.inner[binding[id(condition.parts[0])]], binding)
+            case Naf() | Forall():
+                return [self._negation(condition, binding)]
+        operands, last = self.operands(condition.inner, condition.parts[:-1], binding), condition.parts[-1]
+        if isinstance(last, Atom):
+            return [*operands, self.link(last.predicate, substitute(last.args, binding))]
+        return [self._test(condition, binding, TRUE, operands)]
+
+    def attempts(self, body: Condition, binding: Binding, wanted: Known = frozenset()) -> tuple[list[Attempt], bool]:
+        """Those that got furthest come first. With them is whether there were too many to try all."""
+        order = self._order(body, frozenset(binding))
+        alive, stopped, cut = [Attempt(binding, (), None)], [], False
+        for number, condition in enumerate(order):
+            later = wanted.union(part_variables(part for each in order[number + 1 :] for part in each.parts))
+            going: dict[tuple[Value | None, ...], Attempt] = {}
+            ending = []
+            for attempt in alive:
+                found = list(islice(self.search.solve(condition.parts, attempt.binding, later), CASES_TRIED + 1))
+                for extended, _ in found:
+                    binds = any(each in extended and each not in attempt.binding for each in later)
+                    key = tuple(map(extended.get, later))
+                    going.setdefault(key, Attempt(extended, attempt.binders + (condition,) * binds, None))
+                if not found:
+                    ending.append(attempt._replace(failed=condition))
+                if len(going) > CASES_TRIED:
+                    cut = True
+                    break
+            alive, stopped = list(going.values()), ending + stopped
+            if not alive:
+                break
+        return alive + stopped, cut
+
+    def _order(self, body: Condition, bound: Known) -> list[Condition]:
+        if (body, bound) not in self._orders:
+            planner = self.search.planner
+
+            def after(condition: Condition, known: Known) -> Known | None:
+                planned = planner.plan(condition.parts, known)
+                return planned[1] if planned else None
+
+            ordered, stuck, _ = planner.arrange(body.conjuncts, lambda each: each.parts, bound, after)
+            if stuck:  # each needs a value from another, so they fail together
+                source = And(tuple(each.source for each in stuck if isinstance(each.source, Formula)))
+                ordered.append(Condition(source, body.scope, [part for each in stuck for part in each.parts]))
+            self._orders[body, bound] = ordered
+        return self._orders[body, bound]
+
+    def stopped(self, attempt: Attempt, last: list[Step] | None = None) -> Step:
+        """Where the attempt's values came from, and then why it failed."""
+        context = [step for binder in attempt.binders for step in self.holds(binder, attempt.binding)]
+        failure = self._fails(attempt.failed, attempt.binding) if attempt.failed else last or []
+        return Step("case", "", FALSE, context + failure, context=len(context))
+
+    def cases(self, body: Condition, attempts: Sequence[Attempt], steps: Sequence[Step], cut: bool) -> list[Step]:
+        """Title the steps of the first attempts by their values."""
+        for attempt, step in zip(attempts, steps, strict=False):
+            scope = {name: term for each in (body, *attempt.binders) for name, term in each.scope.items()}
+            step.bindings = values_in(scope, attempt.binding)
+            step.text = with_values(step.bindings) if step.bindings else "in one case"
+        return [*steps, *more(None if cut else len(attempts) - len(steps), "case", FALSE)]
+
+    def fails(self, body: Condition, binding: Binding) -> list[Step]:
+        """For conditions that have no instance."""
+        attempts, cut = self.attempts(body, binding)
+        steps = [self.stopped(attempt) for attempt in attempts[:CASES_SHOWN]]
+        if len(attempts) == 1 and not steps[0].context:
+            return steps[0].because
+        return self.cases(body, attempts, steps, cut)
+
+    def _fails(self, condition: Condition, binding: Binding) -> list[Step]:
+        match condition.source:
+            case And():
+                return [self._verdict(condition, binding, FALSE, [])]
+            case Exists():
+                return self.fails(condition.inner[0], binding)
+            case Or():
+                because = [step for branch in condition.inner for step in self.fails(branch, binding)]
+                return [self._verdict(condition, binding, FALSE, because)]
+            case Naf() | Forall():
+                return [self._negation(condition, binding)]
+        *computations, last = condition.parts
+        for number, part in enumerate(computations):
+            if not self.search.can_solve([part], binding):  # as in `p(?X, ?X + 1)`
+                return [self._verdict(condition, binding, FALSE, [])]
+            binding, truth = self.search.best([part], binding)
+            if not truth:
+                because = self.operands(condition.inner, computations[: number + 1], binding)
+                return [self._verdict(condition, binding, FALSE, because, ": a term in it has no value")]
+        operands = self.operands(condition.inner, computations, binding)
+        if isinstance(last, Atom):
+            return [*operands, self.link(last.predicate, substitute(last.args, binding))]
+        return [self._test(condition, binding, FALSE, operands)]
+
+    def _verdict(self, condition: Condition, binding: Binding, truth: int, because: list[Step], tail: str = "") -> Step:
+        kind = "negation" if isinstance(condition.source, Naf | Forall) else "condition"
+        return Step(kind, f"{condition_text(condition, binding)} {_VERDICTS[truth]}{tail}", truth, because)
+
+    def _test(self, condition: Condition, binding: Binding, truth: int, because: list[Step]) -> Step:
+        written, source, last = condition_text(condition), condition.source, condition.parts[-1]
+        try:
+            values = tuple(evaluate(a, binding) if binding.keys() >= {*variables_in(a)} else None for a in last.args)
+        except ComputationError as error:
+            return self._verdict(condition, binding, truth, because, f": {error}")
+        if None in values or not isinstance(source, Test):
+            return self._verdict(condition, binding, truth, because)
+        worked = write_formula(Test(source.name, values))  # type: ignore[arg-type]
+        if worked == written:
+            tail = ""
+        elif truth and isinstance(last, Equal):
+            tail = f": both sides are {show(values[0])}"  # type: ignore[arg-type]
+        else:
+            tail = f": {worked}" + " is false" * (not truth)
+        return Step("condition", f"{written} {_VERDICTS[truth]}{tail}", truth, because)
+
+    def _negation(self, condition: Condition, binding: Binding) -> Step:
+        truth = self.search.best(condition.parts, binding)[1]
+        if isinstance(condition.source, Naf):
+            because = self._negated(condition, binding)
+            if truth == TRUE and len(because) == 1 and because[0].kind == "fact":
+                return self._verdict(condition, binding, truth, [], ": there is no such fact")
+            return self._verdict(condition, binding, truth, because)
+        breach = condition.inner[0].inner[0].inner[0]  # it was flattened as `naf exists (premise and naf claim)`
+        premise, denial = breach.inner
+        if truth == TRUE:
+            wanted = frozenset(part_variables(denial.parts))
+            shown, rest = _first(found for found, _ in self.search.solve(premise.parts, binding, wanted))
+        else:
+            shown, rest = [self.search.best(breach.parts, binding)[0]], 0
+        because = [step for found in shown for step in (*self.holds(premise, found), *self._negated(denial, found))]
+        return self._verdict(
+            condition, binding, truth, because + more(rest, "case", truth) or self.fails(premise, binding)
+        )
+
+    def _negated(self, condition: Condition, binding: Binding) -> list[Step]:
+        """Why what a `naf` applies to holds or fails."""
+        found = [(*self.search.best(inner.parts, binding), inner) for inner in condition.inner]
+        witness, truth, inner = max(found, key=lambda each: each[1], default=(binding, FALSE, condition))
+        if truth:
+            return self.holds(inner, witness)
+        return [step for inner in condition.inner for step in self.fails(inner, binding)]
+
+    def operands(self, inner: Sequence[Condition], parts: Sequence[Part], binding: Binding) -> list[Step]:
+        """How the aggregates, `if`s and defined functions among these parts got their values."""
+        terms = {id(each.parts[0]): each for each in inner if isinstance(each.source, Aggregate | Choice)}
+        steps = []
+        for part in parts:
+            if isinstance(part, Reduction) and id(part) in terms:
+                steps.append(self._aggregate(terms[id(part)], part, binding))
+            elif isinstance(part, Either) and id(part) in terms:
+                steps.append(self._choice(terms[id(part)], part, binding))
+            elif isinstance(part, Atom) and part.positive and part.predicate.name in self.search.book.survey.functions:
+                steps.append(self.link(part.predicate, substitute(part.args, binding)))
+        return steps
+
+    def _aggregate(self, term: Condition, part: Reduction, binding: Binding) -> Step:
+        shown, rest = _first(self.search.members(part, binding))
+        because = [step for member in shown for step in self.holds(term.inner[0], member)]
+        because = [*dict.fromkeys(because), *more(rest, "case", TRUE)] if shown else self.fails(term.inner[0], binding)
+        return _valued("aggregate", condition_text(term, binding), binding.get(part.result), because)
+
+    def _choice(self, term: Condition, part: Either, binding: Binding) -> Step:
+        assert isinstance(term.source, Choice)
+        tests = [next(each for each in term.inner if each.source is test) for test, _ in term.source.branches]
+        taken = binding.get(id(part), len(part.branches))
+        because = [
+            step
+            for test in tests[:taken]
+            if not self.search.best(test.parts, binding)[1]
+            for step in self.fails(test, binding)
+        ]
+        value = None
+        if taken < len(part.branches):
+            branch = part.branches[taken]
+            because += self.holds(tests[taken], binding) if taken < len(tests) else []
+            because += self.operands(term.inner, branch, binding)
+            value = substitute(branch[-1].args[0], binding)
+        return _valued(
+            "choice", condition_text(term).removeprefix("(").removesuffix(")"), value, [*dict.fromkeys(because)]
+        )
+
+
+def _valued(kind: str, text: str, value: Value | None, because: list[Step]) -> Step:
+    if value is None or not is_value(value):
+        return Step(kind, f"{text} has no value", FALSE, because)
+    return Step(kind, f"{text} is {show(value)}", min([TRUE, *(step.truth or TRUE for step in because)]), because)
+
+
+def _first(cases: Iterator[Binding]) -> tuple[list[Binding], int | None]:
+    """The cases to show, and how many more there are, if few enough to count."""
+    found = list(islice(cases, CASES_TRIED + 1))
+    return found[:CASES_SHOWN], None if len(found) > CASES_TRIED else len(found) - CASES_SHOWN

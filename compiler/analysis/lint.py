@@ -6,6 +6,7 @@ from courteous.compiler.analysis.survey import Survey
 from courteous.compiler.errors import Diagnostic, diagnostic, did_you_mean
 from courteous.compiler.runtime.table import BUILTINS
 from courteous.compiler.runtime.values import show
+from courteous.compiler.syntax.build import ClassicalNot
 from courteous.compiler.syntax.tree import OVERRIDES, Call, Declaration, Definition, Literal, Predicate, Rule, Statement
 from courteous.compiler.syntax.walk import find
 
@@ -30,11 +31,14 @@ def check_declarations(survey: Survey) -> Iterator[Diagnostic]:
             if first.setdefault(each.kind, each) != each:
                 notes = [("the other declaration", first[each.kind].at)]
                 yield diagnostic(f"{predicate} is declared in two different ways", each.at, notes=notes)
-        if "sensor" in first and ("input" in first or predicate in survey.facts or predicate in survey.derived):
-            yield diagnostic(f"{predicate} is a sensor, so nothing else may give it rows", first["sensor"].at)
+        if "sensor" in first and ("input" in first or predicate in survey.derived):
+            yield diagnostic(f"{predicate} is a sensor, so no rule or input may give it rows", first["sensor"].at)
     defined: dict[tuple[str, int], Definition] = {}
     for definition in survey.definitions:
         key = definition.name, definition.kind == "relation" and len(definition.parameters) + 1
+        names = [each.name for each in definition.parameters if each.name]
+        if definition.body is not None and len(set(names)) < len(definition.parameters):
+            yield diagnostic(f"each parameter of {show(definition.name)} needs a name of its own", definition.at)
         if definition.body is not None and defined.setdefault(key, definition) != definition:
             notes = [("the other definition", defined[key].at)]
             yield diagnostic(f"{show(definition.name)} is defined twice", definition.at, notes=notes)
@@ -53,8 +57,30 @@ def check_uses(survey: Survey, uses: Iterable[Literal], supplied: Set[Predicate]
         and use.predicate != OVERRIDES
     ]
     known = {*survey.concluded, *supplied, *survey.declarations} if missing else set()
-    for number, use in enumerate(missing):
+    refused: set[Predicate] = set()
+    if any(use.predicate.neg for use in missing):
+        for use in _classical_negations((*survey.rules, *survey.definitions, *survey.mutexes), known):
+            refused.add(use.predicate)
+            yield _never_negated(use)
+    for number, use in enumerate(use for use in missing if use.predicate not in refused):
         yield _undefined(use, known if number < _MOST_SUGGESTIONS else set())
+
+
+def check_negations(statements: Iterable[Statement], concluded: Set[Predicate]) -> Iterator[Diagnostic]:
+    """KIF's `(not p)` where nothing concludes it, which was almost surely meant as failure."""
+    return map(_never_negated, _classical_negations(statements, concluded))
+
+
+def _classical_negations(statements: Iterable[Statement], concluded: Set[Predicate]) -> Iterator[Literal]:
+    for use in find(Literal, tuple(statements)):
+        if use.at and isinstance(use.at[0], ClassicalNot) and use.predicate.neg and use.predicate not in concluded:
+            yield use
+
+
+def _never_negated(use: Literal) -> Diagnostic:
+    sentence = f"({use.predicate.name}{' ...' * bool(use.args)})"
+    hint = f"in a rule, `not` is classical negation; for `cannot be concluded`, write (naf {sentence})"
+    return diagnostic(f"nothing can conclude (not {sentence}), so this condition never holds", use.at, hint)
 
 
 def _undefined(use: Literal, known: Set[Predicate]) -> Diagnostic:
@@ -79,18 +105,18 @@ def _undefined(use: Literal, known: Set[Predicate]) -> Diagnostic:
 
 def check_arities(survey: Survey, supplied: Set[Predicate]) -> Iterator[Diagnostic]:
     """One name that is defined with two numbers of arguments."""
-    first: dict[str, Predicate] = {}
-    clashes: dict[str, None] = {}
-    for predicate in (*survey.concluded, *survey.declarations, *supplied):
-        if first.setdefault(predicate.name, predicate).arity != predicate.arity:
-            clashes[predicate.name] = None
-    places: dict[str, dict[int, Literal]] = {name: {} for name in sorted(clashes)}
-    for statement in survey.ruleset if clashes else ():
+    first: dict[str, int] = {}
+    every: dict[str, set[int]] = {}
+    for name, arity, _, _ in (*survey.concluded, *survey.declarations, *supplied):
+        if first.setdefault(name, arity) != arity:
+            every.setdefault(name, {first[name]}).add(arity)
+    places: dict[str, dict[int, Literal]] = {name: {} for name in sorted(every)}
+    for statement in survey.ruleset if every else ():
         for head in statement.heads if isinstance(statement, Rule) else ():
             if head.predicate.name in places:
                 places[head.predicate.name].setdefault(head.predicate.arity, head)
     for name, heads in places.items():
-        arities = sorted({*heads, *(p.arity for p in (*survey.declarations, *supplied) if p.name == name)})
+        arities = sorted(every[name])
         yield diagnostic(
             f"{show(name)} is defined with {' and with '.join(map(str, arities))} arguments",
             [*heads.values()][-1].at if heads else None,

@@ -3,8 +3,6 @@
 import re
 from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import replace
-from typing import Any
 
 from courteous.compiler.errors import InputError, LimitError
 from courteous.compiler.limits import MAX_NESTING
@@ -26,7 +24,7 @@ from courteous.compiler.syntax.tree import (
     conjoin,
     disjoin,
 )
-from courteous.compiler.syntax.walk import rewrite
+from courteous.compiler.syntax.walk import relocate
 from courteous.compiler.syntax.xml import Document, Element, tag
 
 TERMS = ("function", "variable", "string", "aggregate", "choice")
@@ -45,13 +43,9 @@ def unquoted(name: str) -> str:
 
 def label_term(text: str, at: Position | None) -> Term:
     """`rule-7` is a symbol, not a subtraction; `promo(?N)` is a term."""
-
-    def placed(part: Any) -> Any:
-        return replace(part, at=at) if hasattr(part, "at") else part
-
     if LIKE_A_TERM.fullmatch(text):
         with suppress(InputError):
-            return rewrite(placed, clp_reader.read_term(Source(text, "<rulelabel>")))  # type: ignore[no-any-return]
+            return relocate(clp_reader.read_term(Source(text)), at)  # type: ignore[no-any-return]
     return build.constant(text, at)
 
 

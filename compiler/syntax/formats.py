@@ -1,6 +1,6 @@
 """The rule formats, by name and by file extension."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from importlib import import_module
 from os import PathLike
 from pathlib import Path
@@ -28,6 +28,10 @@ def _function(verb: str, modules: dict[str, str], format: str) -> Callable[..., 
     return getattr(module, f"{verb}_{format}")  # type: ignore[no-any-return]
 
 
+def _format_of(path: str | PathLike[str], format: str | None) -> str | None:
+    return format or EXTENSIONS.get(Path(path).suffix.lower())
+
+
 def read_rules(
     content: str | bytes, format: str = "clp", name: str = "<text>", skipped: list[Diagnostic] | None = None
 ) -> Ruleset:
@@ -45,11 +49,24 @@ def read_rule_file(
     path: str | PathLike[str], format: str | None = None, skipped: list[Diagnostic] | None = None
 ) -> Ruleset:
     content = read_bytes(path)
-    format = format or EXTENSIONS.get(Path(path).suffix.lower())
+    format = _format_of(path, format)
     if format is None:
         hint = f"name it {', '.join(EXTENSIONS)}, or give its format with --from; tables go after --facts"
         raise InputError("this file's name does not say what format its rules are in", Place(str(path)), hint)
     return read_rules(content, format, str(path), skipped)
+
+
+def read_rule_files(
+    paths: Iterable[str | PathLike[str]], format: str | None = None, skipped: list[Diagnostic] | None = None
+) -> Ruleset:
+    """As one ruleset. With `skipped`, KIF sentences that are no rules, or that cannot be run, are left out."""
+    files = [(_format_of(path, format), read_rule_file(path, format, skipped)) for path in paths]
+    merged = tuple(statement for _, ruleset in files for statement in ruleset)
+    if skipped is None:
+        return merged
+    from courteous.compiler.passes.drop_unrunnable import drop_unrunnable
+
+    return drop_unrunnable(merged, tuple(each for kind, ruleset in files if kind == "kif" for each in ruleset), skipped)
 
 
 def write_rules(ruleset: Ruleset, format: str = "clp") -> str:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any, TypeVar
 
+from courteous.compiler.source import Position
 from courteous.compiler.syntax.tree import (
     Aggregate,
     And,
@@ -85,3 +86,8 @@ def map_parts(change: Callable[[Any], Any], node: Any) -> Any:
 def rewrite(change: Callable[[Any], Any], node: Any) -> Any:
     """The tree rebuilt from the leaves up, with `change` applied to each term, formula and statement."""
     return change(map_parts(lambda part: rewrite(change, part), node))
+
+
+def relocate(node: Any, at: Position | None) -> Any:
+    """The tree with every position in it set to one place."""
+    return rewrite(lambda part: replace(part, at=at) if hasattr(part, "at") else part, node)

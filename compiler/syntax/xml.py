@@ -119,7 +119,7 @@ def _parse(content: str | bytes, name: str) -> Element:
         remove_pis=True,
     )
     try:
-        return etree.fromstring(_DECLARATION.sub(lambda m: m[2].replace(b"pre-1.0", b"1.0") + m[1], data), parser)
+        return etree.fromstring(_DECLARATION.sub(lambda m: m[2].replace(b"pre-1.0", b"1.0") + m[1], data, 1), parser)
     except etree.XMLSyntaxError:
         raise _malformed(parser, _Locator(content, name).source) from None
 

@@ -1,12 +1,12 @@
 """The rows of one predicate, on their way into or out of an engine."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from operator import itemgetter
 from typing import Any, Self
 
 from courteous.compiler.kinds import Kind, of_values
-from courteous.compiler.runtime.values import Row, show
+from courteous.compiler.runtime.values import Row, show, value_order
 from courteous.compiler.source import Place
 
 
@@ -59,6 +59,19 @@ class Table:
             columns[number] = [label + text for text in columns[number]]
         rows = map(", ".join, zip(*columns, strict=True)) if self.arity else [""] * len(self)
         return [f"{before}{row}{after}" for row in rows]
+
+
+def row_order(row: Row) -> list[Any]:
+    return [*map(value_order, row)]
+
+
+def sorted_rows(rows: Iterable[Row]) -> list[Row]:
+    listed = [*rows]
+    try:
+        listed.sort()  # Python's order is the same, wherever it has one
+    except TypeError:
+        listed.sort(key=row_order)
+    return listed
 
 
 def _shown(column: Sequence[Any]) -> Sequence[str]:

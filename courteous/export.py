@@ -11,8 +11,9 @@ from typing import Any
 from courteous.compiler.errors import InputError
 from courteous.compiler.runtime.values import LIST, SET, Row, String, Value
 from courteous.compiler.source import Place, place_of
-from courteous.results import Answers, Conclusions, Conflict, Literals, row_order
-from courteous.tables.json_files import parse_json
+from courteous.compiler.table import sorted_rows
+from courteous.results import Answers, Conclusions, Conflict, Literals
+from courteous.tables.json_files import JsonRows, parse_json
 
 __all__ = ["answers_json", "conclusions_json", "conflict_json", "dumps", "facts_from_json", "loads", "value_json"]
 
@@ -33,7 +34,7 @@ def value_json(value: Value) -> Any:
 
 
 def _records(names: Sequence[str], rows: Iterable[Row]) -> list[dict[str, Any]]:
-    return [dict(zip(names, map(value_json, row), strict=True)) for row in sorted(rows, key=row_order)]
+    return [dict(zip(names, map(value_json, row), strict=True)) for row in sorted_rows(rows)]
 
 
 def _literals_json(literals: Literals) -> dict[str, list[dict[str, Any]]]:
@@ -95,4 +96,4 @@ def facts_from_json(tables: Any, name: str = "<json>") -> dict[str, Any]:
     for table, rows in tables.items():
         if not isinstance(rows, list):
             raise InputError(f"the table {table} must be an array of rows", Place(name), hint)
-    return dict(tables)
+    return {table: JsonRows(rows) for table, rows in tables.items()}

@@ -2,19 +2,24 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple, overload
+from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
 from courteous.compiler.errors import Diagnostic, diagnostic, did_you_mean
 from courteous.compiler.program import Tie
 from courteous.compiler.runtime.conversion import to_python
-from courteous.compiler.runtime.values import Row, show, value_order
+from courteous.compiler.runtime.values import Row, show
 from courteous.compiler.source import Position, Source
 from courteous.compiler.syntax.clp_reader import read_formula
 from courteous.compiler.syntax.tree import Literal, Predicate, position_of
-from courteous.compiler.table import Table
+from courteous.compiler.table import Table, sorted_rows
+from courteous.compiler.table import row_order as row_order
 from courteous.compiler.terms import substitute
 
+if TYPE_CHECKING:
+    import pyarrow
+
 _CONFLICTS_SHOWN = 5
+_FEW_ROWS = 1000
 
 Namer = Callable[[Predicate], tuple[str, ...]]  # gives the names of a predicate's columns
 
@@ -23,8 +28,9 @@ def numbered(predicate: Predicate) -> tuple[str, ...]:
     return tuple(f"arg{number + 1}" for number in range(predicate.arity))
 
 
-def row_order(row: Row) -> list[Any]:
-    return [*map(value_order, row)]
+def is_large(table: Table) -> bool:
+    """Whether it is best printed by Arrow, which already holds it."""
+    return hasattr(table, "line_column") and len(table) > _FEW_ROWS
 
 
 class Conclusion(NamedTuple):
@@ -103,7 +109,7 @@ class Literals:
 
     def __iter__(self) -> Iterator[Conclusion]:
         for predicate, table in self.tables.items():
-            yield from (Conclusion(predicate, row) for row in sorted(table.rows, key=row_order))
+            yield from (Conclusion(predicate, row) for row in sorted_rows(table.rows))
 
     @cached_property
     def _sets(self) -> dict[Predicate, set[Row]]:
@@ -124,15 +130,34 @@ class Literals:
 
     def __getitem__(self, name: str) -> list[tuple[Any, ...]]:
         rows = (row for predicate in self.predicates_named(name) for row in self.tables[predicate].rows)
-        return [tuple(map(to_python, row)) for row in sorted(rows, key=row_order)]
+        return [tuple(map(to_python, row)) for row in sorted_rows(rows)]
 
     def lines(self, prefix: str = "") -> list[str]:
         """As `.clp` facts, in no order."""
-        found: list[str] = []
+        return [line for table, before, after in self._blocks(prefix) for line in table.lines(before, after)]
+
+    def _blocks(self, prefix: str = "") -> Iterator[tuple[Table, str, str]]:
         for predicate, table in self.tables.items():
             name = prefix + "neg " * predicate.neg + show(predicate.name)
-            found += table.lines(f"{name}(", ").") if predicate.arity else table.lines(name, ".")
-        return found
+            yield (table, f"{name}(", ").") if predicate.arity else (table, name, ".")
+
+    def _only(self, name: str) -> tuple[Table, tuple[str, ...]]:
+        bare = name.removeprefix("neg ")
+        found = self.predicates_named(name) or [min(p for p in self.known if p.name == bare)._replace(neg=bare != name)]
+        if len(found) > 1:
+            raise KeyError(f"{name} has several numbers of arguments, so it is not one table")
+        return self.tables.get(found[0]) or Table(found[0].arity), self.names_of(found[0])
+
+    def records(self, name: str) -> list[dict[str, Any]]:
+        """A predicate's rows, sorted, each mapping its columns' names to values."""
+        table, names = self._only(name)
+        return [dict(zip(names, map(to_python, row), strict=True)) for row in sorted_rows(table.rows)]
+
+    def to_arrow(self, name: str) -> "pyarrow.Table":
+        """A predicate's rows, sorted. `to_pandas()` or `polars.from_arrow` makes a frame of them."""
+        from courteous.writing.arrow import named_table
+
+        return named_table(*self._only(name))
 
     def __repr__(self) -> str:
         return f"<{len(self):,} literals of {', '.join(map(str, self.tables)) or 'no predicate'}>"
@@ -157,10 +182,32 @@ class Conclusions(Literals):
 
     def __str__(self) -> str:
         """As `courteous run` prints it."""
-        return _text(self.lines() + self.undefined.lines("undefined "))
+        return _text([*self._blocks(), *self.undefined._blocks("undefined ")])
+
+    def to_json(self) -> str:
+        from courteous.writing.documents import json_text
+
+        return json_text(self)
+
+    def to_csv(self) -> str:
+        from courteous.writing.documents import csv_text
+
+        return csv_text(self)
 
 
-def _text(lines: list[str]) -> str:
+def _text(blocks: Sequence[tuple[Table, str, str]], labels: Sequence[str] = ()) -> str:
+    """The tables' lines, sorted together."""
+    lines: list[str] = []
+    columns = []
+    for table, before, after in blocks:
+        if is_large(table):
+            columns.append(table.line_column(before, after, labels))  # type: ignore[attr-defined]
+        else:
+            lines += table.lines(before, after, labels)
+    if columns:
+        from courteous.backends.arrow import sorted_text
+
+        return str(sorted_text([*columns, lines]), "utf-8")
     lines.sort()
     return "\n".join(lines) + "\n" * bool(lines)
 
@@ -185,12 +232,12 @@ class Answers(Sequence[dict[str, Any]]):
         """The answers as rules see them, in the order of `variables`."""
         if self._sorted is None:
             rows = self.table.rows
-            self._sorted = sorted(rows, key=row_order) if len(rows) > 1 else list(rows)
+            self._sorted = sorted_rows(rows) if len(rows) > 1 else [*rows]
         return self._sorted
 
     @property
     def undefined(self) -> list[dict[str, Any]]:
-        return [*map(self._named, sorted(self.undefined_table.rows, key=row_order))]
+        return [*map(self._named, sorted_rows(self.undefined_table.rows))]
 
     def _named(self, row: Iterable[Any]) -> dict[str, Any]:
         return dict(zip(self.variables, map(to_python, row), strict=False))
@@ -216,4 +263,20 @@ class Answers(Sequence[dict[str, Any]]):
         if not self.variables or not (self or len(self.undefined_table)):
             return "yes\n" if self else "undefined\n" if len(self.undefined_table) else "no\n"
         labels = [f"?{name} = " for name in self.variables]
-        return _text(self.table.lines("", "", labels)) + _text(self.undefined_table.lines("undefined ", "", labels))
+        return _text([(self.table, "", "")], labels) + _text([(self.undefined_table, "undefined ", "")], labels)
+
+    def to_json(self) -> str:
+        from courteous.writing.documents import json_text
+
+        return json_text(self)
+
+    def to_csv(self) -> str:
+        from courteous.writing.documents import csv_text
+
+        return csv_text(self)
+
+    def to_arrow(self) -> "pyarrow.Table":
+        """The true answers, with a column for each variable."""
+        from courteous.writing.arrow import named_table
+
+        return named_table(self.table, self.variables)

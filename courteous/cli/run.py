@@ -1,21 +1,21 @@
 import click
 
-from courteous.cli._options import Job, engine_option, job_options, output_option, rules_argument, show_options
-from courteous.cli._output import report, write
-from courteous.results import conflict_summary
+from courteous.cli._options import Job, engine_option, job_options, rules_argument, show_options
+from courteous.cli._results import deliver, result_options
+from courteous.results import Conclusions
 
 
 @click.command("run")
 @rules_argument
 @engine_option
 @show_options
-@output_option
+@result_options
 @job_options
-def command(job: Job, show: tuple[str, ...], everything: bool, output: str | None) -> None:
+def command(job: Job, show: tuple[str, ...], everything: bool, format: str | None, output: str | None) -> None:
     """Print what follows from the rules and facts."""
-    problem = job.rules.problem(job.facts, job.settings)
-    conclusions = problem.conclusions(problem.outputs(show, everything))
-    with job.settings.phase("writing"):
-        write(str(conclusions), output)
-    if conclusions.conflicts:
-        report(conflict_summary(conclusions.conflicts))
+
+    def solve() -> Conclusions:
+        problem = job.rules.problem(job.facts, job.settings)
+        return problem.conclusions(problem.outputs(show, everything))
+
+    deliver(job, solve, format, output)

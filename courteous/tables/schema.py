@@ -1,20 +1,25 @@
 """What the rules expect of the tables that they read."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+import re
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
-from typing import Any
 
 from courteous.compiler.analysis.survey import Survey
-from courteous.compiler.errors import InputError, did_you_mean
-from courteous.compiler.kinds import ANYTHING, DECLARED, Kind
-from courteous.compiler.runtime.conversion import to_value
-from courteous.compiler.runtime.table import BUILTINS
-from courteous.compiler.runtime.values import Row
-from courteous.compiler.syntax.tree import OVERRIDES, Literal, Predicate, Rule
+from courteous.compiler.errors import Diagnostic, InputError, diagnostic, did_you_mean
+from courteous.compiler.kinds import DECLARED, Kind
+from courteous.compiler.runtime.table import BUILTINS, Sort
+from courteous.compiler.source import Place
+from courteous.compiler.syntax.build import claim
+from courteous.compiler.syntax.tree import OVERRIDES, Column, Literal, Predicate, Rule, Test, Var
 from courteous.compiler.syntax.walk import find
 from courteous.queries import Query
+from courteous.tables.cases import CaseReader, case_reader
+from courteous.tables.cells import Style
+from courteous.tables.fields import BLANK, Field, Shape, table_name
+from courteous.tables.spellings import PLAIN
+from courteous.tables.usage import Usage, counted_predicates
 
-CaseReader = Callable[[Mapping[str, Any], Sequence[Any]], list[Collection[Row]]]
+_MOST_LISTED = 8
 
 
 class Schema:
@@ -22,37 +27,135 @@ class Schema:
         self.survey = survey
         self.queries = queries
         self.declared = survey.declared("input")
+        self._named_columns = survey.declared("sensor") | self.declared  # a table may stand in for a sensor
+        self.headers: dict[Predicate, tuple[str, ...]] = {}  # of the tables that have been loaded
+        self.style = Style()
 
-    @cached_property
-    def used(self) -> dict[Predicate, Literal]:
-        asked = {use.predicate: use for use in find(Literal, tuple(query.body for query in self.queries))}
-        return {predicate: use for predicate, use in (asked | self.survey.used).items() if not predicate.role}
-
-    def names_of(self, predicate: Predicate) -> tuple[str, ...]:
-        return tuple(f"arg{number + 1}" for number in range(predicate.arity))
+    def claim(self, names: Collection[str]) -> None:
+        """Let tables of these names take them from the built-ins. It must come before any question."""
+        if self.builtins_named(Predicate(name, 0) for name in names):
+            tests = find(Test, (*self.survey.ruleset, *self.queries))
+            claimed = {Predicate(test.spelling, len(test.args)) for test in tests if test.spelling in names}
+            self.survey = Survey(claim(self.survey.ruleset, claimed))
+            self.queries = [claim(query, claimed) for query in self.queries]
 
     def builtins_named(self, tables: Iterable[Predicate]) -> set[Predicate]:
         """The tables that take a built-in's name for themselves."""
         spellings = {name for builtin in BUILTINS.values() for name in (builtin.name, builtin.kif)}
         return {predicate for predicate in tables if predicate.name in spellings}
 
+    @cached_property
+    def used(self) -> dict[Predicate, Literal]:
+        asked = {use.predicate: use for use in find(Literal, tuple(query.body for query in self.queries))}
+        return {predicate: use for predicate, use in (asked | self.survey.used).items() if not predicate.role}
+
+    @cached_property
+    def _usage(self) -> Usage:
+        return Usage(self.survey, self.queries, self.used)
+
+    @cached_property
+    def _counted(self) -> set[Predicate]:
+        return counted_predicates([*self.survey.rules, *self.queries])
+
+    @cached_property
+    def _mentioned(self) -> dict[str, set[int]]:
+        """The numbers of arguments that each name has in the rules."""
+        found: dict[str, set[int]] = {}
+        for predicate in (*self.declared, *self.used, *self.survey.concluded, *self.survey.declarations, OVERRIDES):
+            found.setdefault(predicate.name, set()).add(predicate.arity)
+        return found
+
+    def predicates_named(self, name: str) -> list[Predicate]:
+        """What a table of this name, which may start with `neg `, could hold. A declaration comes first."""
+        bare = name.removeprefix("neg ")
+        arities = sorted(self._mentioned.get(bare, ()))
+        arities = [arity for arity in arities if Predicate(bare, arity) in self._named_columns] or arities
+        return [Predicate(bare, arity, bare != name) for arity in arities]
+
+    def shapes(self, name: str, at: Place | None = None) -> list[Shape]:
+        if found := self.predicates_named(name):
+            return [*map(self.shape, found)]
+        names = sorted({table_name(p) for p in (*self.declared, *self._loose)})
+        hint = did_you_mean(name, names) or did_you_mean(name, self._mentioned)
+        if not hint and names:
+            hint = f"the rules read {', '.join(names[:_MOST_LISTED])}{', ...' * (len(names) > _MOST_LISTED)}."
+        if at:
+            hint += " A file's name is its predicate, unless it is given as NAME=FILE"
+        raise InputError(f"no rule mentions the table {name}", at, hint.strip().removesuffix("."))
+
+    def shape(self, predicate: Predicate) -> Shape:
+        declaration = self._named_columns.get(predicate._replace(neg=False))
+        columns = declaration.columns if declaration else [Column(str(n + 1)) for n in range(predicate.arity)]
+        fields = tuple(self._field(predicate, number, column) for number, column in enumerate(columns))
+        source = declaration or self.used.get(predicate)
+        return Shape(predicate, fields, bool(declaration), predicate in self._counted, source.at if source else None)
+
+    def _field(self, predicate: Predicate, number: int, column: Column) -> Field:
+        group = self._usage.argument(predicate, number)
+        sorts = DECLARED[column.type].sorts if column.type else group.sorts
+        wanted = sorts if column.type else sorts | group.needed
+        expects = Sort.ANY
+        if bool(wanted & Sort.NUMBER) != (Sort.DATE in wanted):
+            expects = Sort.DATE if Sort.DATE in wanted else Sort.NUMBER
+        elif Sort.DATE not in wanted and (
+            group.needed & Sort.TEXT or any(map(re.compile(PLAIN).fullmatch, group.constants))
+        ):
+            expects = Sort.TEXT
+        text = sorts & Sort.TEXT or Sort.SYMBOL
+        optional = column.type in ("", "symbol") and (BLANK in group.constants or not group.tested)
+        places = group.places.items() if Sort.TEXT in group.sorts else ()
+        clash = tuple(
+            (f"it meets a {'symbol' if sort == Sort.SYMBOL else 'string'} here", at) for sort, at in places if at
+        )
+        constants = frozenset(group.constants)
+        return Field(column.name, column.type, expects, text, optional, group.ordered, constants, group, clash)
+
+    @cached_property
+    def _loose(self) -> list[Predicate]:
+        return [p for p in self.used if p not in self.survey.concluded and p != OVERRIDES]
+
+    @cached_property
+    def required(self) -> list[Predicate]:
+        """The declared inputs that no file of facts supplies."""
+        return [predicate for predicate in self.declared if predicate not in self.survey.facts]
+
+    def not_supplied(self, predicate: Predicate) -> Diagnostic:
+        hint = f"give it with --facts {predicate.name}.csv, or in `facts`; a table with no rows will do"
+        return diagnostic(f"the input {predicate.name} is not supplied", self.declared[predicate].at, hint)
+
     def open_inputs(self, supplied: Collection[Predicate]) -> dict[Predicate, tuple[Kind, ...]]:
         """The predicates whose rows are still to come, and the kinds that those rows will be held to."""
-        loose = [p for p in self.used if p not in self.survey.concluded and p != OVERRIDES]
-        kinds = {predicate: (ANYTHING,) * predicate.arity for predicate in loose}
-        kinds |= {p: tuple(DECLARED[column.type] for column in each.columns) for p, each in self.declared.items()}
-        return {predicate: found for predicate, found in kinds.items() if predicate not in supplied}
+        later = [predicate for predicate in (*self._loose, *self.declared) if predicate not in supplied]
+        return {p: tuple(field.kind for field in self.shape(p).fields) if p.arity else () for p in later}
 
-    def case_reader(self, accepted: Collection[Predicate], wanted: Sequence[Predicate], query: Query) -> CaseReader:
+    def case_reader(
+        self, accepted: Collection[Predicate], wanted: Sequence[Predicate], query: Query | None
+    ) -> CaseReader:
         """A function from one call's tables and parameter values to the rows of each `wanted` predicate."""
-        by_name = {"neg " * predicate.neg + predicate.name: predicate for predicate in accepted}
+        return case_reader(self, accepted, wanted, query)
 
-        def read(facts: Mapping[str, Any], values: Sequence[Any]) -> list[Collection[Row]]:
-            rows: dict[Predicate | None, list[Row]] = {query.parameters: [tuple(map(to_value, values))]}
-            for name, table in facts.items():
-                if name not in by_name:
-                    raise InputError(f"the rules read no table {name}", hint=did_you_mean(name, by_name))
-                rows[by_name[name]] = [tuple(map(to_value, row)) for row in table]
-            return [rows.get(predicate, ()) for predicate in wanted]
+    @cached_property
+    def _variable_names(self) -> dict[tuple[str, int, int], str]:
+        heads = [head for rule in self.survey.rules for head in rule.heads]
+        uses = find(Literal, (*(rule.body for rule in self.survey.rules), *self.survey.mutexes))
+        found: dict[tuple[str, int, int], str] = {}
+        for literal in (*heads, *uses):
+            for number, term in enumerate(literal.args):
+                if type(term) is Var and term.name:
+                    found.setdefault((literal.predicate.name, literal.predicate.arity, number), term.name)
+        return found
 
-        return read
+    def names_of(self, predicate: Predicate) -> tuple[str, ...]:
+        """Distinct names for a predicate's columns: from its declaration, its header or the rules' variables."""
+        positive = predicate._replace(neg=False)
+        if positive in self.survey.declarations:
+            return tuple(column.name for column in self.survey.declarations[positive][0].columns)
+        header = self.headers.get(predicate) or self.headers.get(predicate.complement)
+        names: list[str] = []
+        for number in range(predicate.arity):
+            name = header[number] if header else self._variable_names.get((predicate.name, predicate.arity, number))
+            name = name or f"arg{number + 1}"
+            while name in names:
+                name += f"_{number + 1}"
+            names.append(name)
+        return tuple(names)

@@ -1,0 +1,311 @@
+"""From cells to values. Every source of tables, large or small, comes through these rules."""
+
+import re
+from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import suppress
+from datetime import date
+from decimal import Decimal
+from enum import Enum
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from courteous.compiler.kinds import Kind, of_sorts, of_values
+from courteous.compiler.runtime.conversion import clean_text, to_value
+from courteous.compiler.runtime.lists import set_of
+from courteous.compiler.runtime.table import Sort
+from courteous.compiler.runtime.values import LIST, NUMBER_TYPES, SET, String, Value, ValueTooLargeError, quote, show
+from courteous.compiler.syntax.tokens import DATE
+from courteous.tables import spellings
+from courteous.tables.fields import BLANK, Field
+from courteous.tables.spellings import PLAIN, TIDY, Readings, date_parts, date_readings, number_readings, plain_number
+
+_PLAIN_NUMBER = re.compile(spellings.PLAIN_NUMBER)
+_TWO_WAYS = re.compile(r"-?[1-9][0-9]{0,2}\.[0-9]{3}")
+_DATE = re.compile(DATE)
+_CODE = re.compile(r"[-+]?0[0-9]|\+|[0-9]+[eE][0-9]+$")  # a postcode, a telephone number, a part number
+_WITH_DECIMALS = re.compile(r"[-\u2212]?(?:[0-9][0-9.\s']*,|[0-9]+(?:[,\s'][0-9]+)+\.)[0-9]+")
+_SPACES = str.maketrans("\xa0\u202f\r", "  \n", "\ufeff\u200b")
+_LARGE = 10**100
+
+
+class Style(NamedTuple):
+    """What is known of how a source writes its cells."""
+
+    has_numbers: bool = True  # it has a type for them, so its text was meant as text
+    has_dates: bool = True
+    semicolons: bool = False  # as spreadsheets write where the decimal mark is a comma
+    sample: Sequence[Sequence[Any]] = ()  # the first cells of each column
+    decimal_mark: str = ""
+    date_order: str = ""
+
+
+class CellError(Exception):
+    def __init__(self, message: str, hint: str = "", notes: Sequence[Any] = ()) -> None:
+        super().__init__(message)
+        self.hint = hint
+        self.notes = notes
+
+
+def tidy(cell: str) -> str:
+    """A cell without its padding, and with plain spaces and line ends."""
+    return (cell if cell.isascii() and "\r" not in cell else cell.replace("\r\n", "\n").translate(_SPACES)).strip()
+
+
+class ColumnReader:
+    """Reads one column. `texts` gives its text cells, which show how it spells numbers and dates."""
+
+    def __init__(self, field: Field, style: Style, texts: Callable[[], Iterable[str]] = tuple) -> None:
+        self.field = field
+        self.style = style
+        self._all_texts = texts
+        self._conventions: dict[Callable[[str], Readings], set[str]] = {}
+        self._file_conventions: dict[Callable[[str], Readings], str] = {}
+        self._is_text = field.expects == Sort.TEXT
+        self.reads_numbers = field.expects == Sort.NUMBER or not (self._is_text or field.type or style.has_numbers)
+        self.reads_dates = field.expects == Sort.DATE or not (self._is_text or field.type or style.has_dates)
+
+    def value(self, cell: Any) -> Value:
+        try:
+            return self._from_text(cell) if isinstance(cell, str) else self._from_object(cell)
+        except (ValueError, ValueTooLargeError) as error:
+            raise CellError(str(error)) from None
+        except ArithmeticError:
+            raise CellError("this number is too large") from None
+
+    def may_be_all_text(self, first: str) -> bool:
+        """If so, a cell that is `TIDY` is its own text: unless it is `PLAIN`, where numbers or dates are read."""
+        if self.field.expects != Sort.ANY or self.field.text == Sort.TEXT:
+            return self._is_text and self.field.text != Sort.TEXT
+        return self.style.has_dates or not (first[:1] in " '" or date_parts(first) or _readings(number_readings, first))
+
+    @property
+    def point_is_decimal(self) -> bool:
+        """Whether `1.234` is a plain decimal, in a column that has no commas."""
+        mark = self._file_shows(number_readings) or self.style.decimal_mark
+        return self.style.has_numbers or mark == "." or not (mark or self.style.semicolons)
+
+    def _from_object(self, cell: Any) -> Value:
+        if cell is None:
+            return self._empty()
+        if isinstance(cell, Enum):
+            return self.value(cell.value)
+        if type(cell).__module__ == "numpy":
+            return self.value(
+                Decimal(str(cell)) if getattr(cell.dtype, "kind", "") == "f" and not cell.ndim else cell.tolist()
+            )
+        if type(cell).__name__ == "UUID":
+            return self._from_text(str(cell))
+        value = to_value(cell)
+        if type(value) is String and self.field.type:
+            return self._from_text(str(value))
+        if type(value) is str or (self._is_text and not isinstance(value, tuple | String)):
+            if self.field.type not in ("number", "date"):
+                return self._text(value if type(value) is str else show(value))
+        elif not self.field.type:
+            return self._with_strings(value) if self.field.text != Sort.SYMBOL else value
+        elif type(value) in {"number": NUMBER_TYPES, "date": (date,)}.get(self.field.type, ()):
+            return value
+        raise self._wrong_type(show(value))
+
+    def _with_strings(self, value: Any) -> Any:
+        if type(value) is not tuple or value[0] not in (LIST, SET):
+            return value
+        items = [self._text(item) if type(item) is str else self._with_strings(item) for item in value[1:]]
+        return set_of(*items) if value[0] == SET else (LIST, *items)
+
+    def _from_text(self, cell: str) -> Value:
+        text = clean_text(str.__str__(cell))
+        if not self.style.has_numbers:
+            text = tidy(text)
+            if text[:1] == "'" and re.match(spellings.NOT_KEPT_AS_TEXT, text):
+                text = text[1:]
+                if self.field.type not in ("number", "date") and self.field.expects != Sort.NUMBER:
+                    return self._text(text)
+        if not text:
+            return self._empty()
+        if self.reads_numbers and _PLAIN_NUMBER.fullmatch(text) and not _TWO_WAYS.fullmatch(text):
+            return plain_number(text)
+        if self.reads_dates and _DATE.fullmatch(text):
+            with suppress(ValueError):
+                return date.fromisoformat(text)
+        value = None
+        if self.reads_numbers and (self._spells_numbers or _PLAIN_NUMBER.fullmatch(text)):
+            value = self._number(text.strip())
+        if value is None and self.reads_dates and self._spells_dates:
+            value = self._date(text.strip())
+        if value is None and self.field.type in ("number", "date"):
+            raise self._wrong_type(text)
+        return self._text(text) if value is None else value
+
+    def _text(self, text: str) -> Value:
+        if self.field.text == Sort.TEXT and text != BLANK:
+            hint = (
+                f"declare its type, as in `input table({self.field.name}: string)`, or write the rules' texts one way"
+            )
+            raise CellError("the rules match this text with both symbols and strings", hint, self.field.clash)
+        return String(text) if self.field.text == Sort.STRING else text
+
+    def _empty(self) -> Value:
+        if self.field.optional:
+            return BLANK
+        how = "leave the column without a type, and " if self.field.type not in ("", "symbol") else ""
+        raise CellError(
+            "the cell is empty", f"fill it in; or {how}let a rule match this column with the symbol {BLANK}"
+        )
+
+    def _wrong_type(self, text: str) -> CellError:
+        hint = ""
+        if self.field.type == "date":
+            serial = _PLAIN_NUMBER.fullmatch(text)
+            hint = (
+                "if it is a spreadsheet's day number, format the column as dates"
+                if serial
+                else "write it as 2027-01-31"
+            )
+        elif text.endswith("%"):
+            hint = "a percentage could be meant as 10 or as 0.1: write the number alone"
+        elif text.startswith("#"):
+            hint = "the spreadsheet shows an error in this cell"
+        return CellError(f"{_quoted(text)} is not a {self.field.type}", hint)
+
+    @cached_property
+    def _texts(self) -> list[str]:
+        return [text for text in map(tidy, dict.fromkeys(self._all_texts())) if text]
+
+    @cached_property
+    def _spells_numbers(self) -> bool:
+        """Where the rules give no sign, only a whole column of amounts is taken for numbers."""
+        if self.field.expects != Sort.ANY:
+            return self.field.expects == Sort.NUMBER
+        amounts = all(not _CODE.match(text) and _readings(number_readings, text) for text in self._texts)
+        return amounts and (self.field.ordered or any(map(_WITH_DECIMALS.fullmatch, self._texts)))
+
+    @cached_property
+    def _spells_dates(self) -> bool:
+        if self.field.expects != Sort.ANY:
+            return self.field.expects == Sort.DATE
+        is_date = date_parts if self.field.ordered else date_readings
+        dates = bool(self._texts) and all(not text.isdigit() and is_date(text) for text in self._texts)
+        return dates and (not self.style.has_numbers or not any(":" in text for text in self._texts))
+
+    def _number(self, text: str) -> Value | None:
+        if not self.field.type and _CODE.match(text) and not (self.field.expects == Sort.NUMBER and text[0] != "0"):
+            return None
+        if fraction := re.fullmatch(r"(-?[0-9]+)/([1-9][0-9]*)", text) if self.field.type else None:
+            return to_value(Fraction(fraction[0]))
+        found = number_readings(text)
+        if found and (currency := re.search(spellings.CURRENCY, text)) and self._currency not in ("", currency[0]):
+            hint = "put the currency in a column of its own"
+            raise CellError(f"{_quoted(text)} is in another currency than the {self._currency} above it", hint)
+        if len(set(found.values())) < 2:
+            return next(iter(found.values()), None)
+        shown = self._column_shows(number_readings)
+        mark = self._file_shows(number_readings) or self.style.decimal_mark
+        if _PLAIN_NUMBER.fullmatch(text):
+            if self.style.has_numbers or (not shown and self.point_is_decimal):
+                return found["."]
+            if not self.style.semicolons:  # another column's commas are too weak a sign to change a plain decimal
+                mark = self.style.decimal_mark
+        return _chosen(text, found, shown, mark, "--decimal-mark")
+
+    def _date(self, text: str) -> Value | None:
+        found = date_readings(text)
+        if not found and (parts := date_parts(text)):
+            fault = spellings.date_fault(parts) or "is not a day in the calendar"
+            raise CellError(f"{_quoted(text)} {fault}", "write it as 2027-01-31")
+        if len(set(found.values())) < 2:
+            return next(iter(found.values()), None)
+        order = self._file_shows(date_readings) or self.style.date_order
+        return _chosen(text, found, self._column_shows(date_readings), order, "--date-order")
+
+    def _column_shows(self, read: Callable[[str], Readings]) -> set[str]:
+        if read not in self._conventions:
+            self._conventions[read] = _conventions(_readings(read, text) for text in self._texts)
+        return self._conventions[read]
+
+    def _file_shows(self, read: Callable[[str], Readings]) -> str:
+        """The one convention, if any, that the columns of nothing but numbers, or dates, follow."""
+        if read not in self._file_conventions:
+            shown: set[str] = set()
+            for column in self.style.sample:
+                texts = {tidy(cell) for cell in column if isinstance(cell, str)} - {""}
+                if all(_readings(read, text) for text in texts):
+                    shown |= _conventions(_readings(read, text) for text in texts)
+            self._file_conventions[read] = shown.pop() if len(shown) == 1 else ""
+        return self._file_conventions[read]
+
+    @cached_property
+    def _currency(self) -> str:
+        """The first that the column names."""
+        return next((found[0] for text in self._texts if (found := re.search(spellings.CURRENCY, text))), "")
+
+
+def _readings(read: Callable[[str], Readings], text: str) -> Readings:
+    try:
+        return read(text)
+    except ValueTooLargeError:
+        return {}
+
+
+def _conventions(readings: Iterable[Readings]) -> set[str]:
+    return {convention for found in readings if len(found) == 1 for convention in found}
+
+
+def _chosen(text: str, found: Readings, in_column: set[str], otherwise: str, option: str) -> Value:
+    convention = next(iter(in_column)) if len(in_column) == 1 else "" if in_column else otherwise
+    if convention:
+        return found[convention]
+    hint = "say which, with " + " or ".join(f"`{option} {each}`" for each in found)
+    if in_column:
+        hint = "the column's other cells are written both ways: write them all one way"
+    raise CellError(f"{_quoted(text)} is ambiguous: it could be {' or '.join(map(show, found.values()))}", hint)
+
+
+def _quoted(text: str) -> str:
+    return f"`{quote(text[:60], '`')[1:-1]}{'...' * (len(text) > 60)}`"
+
+
+class BadRowError(Exception):
+    """The first cell of a column that has no value."""
+
+    def __init__(self, row: int, cause: CellError) -> None:
+        self.row = row
+        self.cause = cause
+
+
+def read_column(cells: Sequence[Any], field: Field, style: Style) -> tuple[Sequence[Any], Kind]:
+    """A column's values, and their kind. Each distinct cell is converted once."""
+    types = set(map(type, cells))
+    reader = ColumnReader(field, style, lambda: [cell for cell in cells if isinstance(cell, str)])
+    if types == {str} and reader.may_be_all_text(cells[0]) and _are_tidy(cells, reader):
+        if field.text == Sort.SYMBOL:
+            return cells, of_sorts(Sort.SYMBOL)
+        strings = {cell: String(cell) for cell in set(cells)}
+        return [*map(strings.__getitem__, cells)], of_sorts(Sort.STRING)
+    if (
+        types == {int}
+        and field.type != "date"
+        and field.expects != Sort.TEXT
+        and -_LARGE < min(cells) <= max(cells) < _LARGE
+    ):
+        return cells, of_values(cells)
+    # Equal cells of two types, as 1 and True are, may differ as values.
+    repeats = len(types - {type(None)}) < 2 and types <= {str, int, float, bool, date, Decimal, type(None)}
+    distinct: Collection[Any] = dict.fromkeys(cells) if repeats else cells
+    values: list[Value] = []
+    try:
+        values.extend(map(reader.value, distinct))
+    except CellError as error:
+        raise BadRowError(cells.index([*distinct][len(values)]) if repeats else len(values), error) from None
+    if len(values) == len(cells):
+        return values, of_values(values)
+    return [*map(dict(zip(distinct, values, strict=True)).__getitem__, cells)], of_values(values)
+
+
+def _are_tidy(cells: Sequence[str], reader: ColumnReader) -> bool:
+    if all(map(str.isidentifier, cells)):
+        return "".join(cells).isascii()
+    lines = "\n".join(cells)
+    other = f"|^(?:{PLAIN})$" * (reader.reads_numbers or reader.reads_dates)
+    return lines.count("\n") == len(cells) - 1 and not re.search(f"(?m)^(?!{TIDY}$){other}", lines)

@@ -1,0 +1,81 @@
+"""Mistakes that show only once tables have been read."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from courteous.compiler.errors import Diagnostic, InputError, diagnostic
+from courteous.compiler.kinds import Kind
+from courteous.compiler.runtime.table import Sort
+from courteous.compiler.runtime.values import String, show
+from courteous.compiler.source import Place
+from courteous.tables.fields import Shape
+from courteous.tables.grid import Located
+from courteous.tables.spellings import date_readings, number_readings
+
+
+class Loaded(NamedTuple):
+    shape: Shape
+    table: Located
+    assumed_header: Place | None = None  # where a row was taken for the header, with no declaration to confirm it
+
+
+def refuse_repeats(shape: Shape, table: Located) -> None:
+    if shape.counted and (pair := table.repeated()):
+        first, second = map(table.place, pair)
+        message = f"this row of {shape.name} is identical to an earlier one, so it would be counted or summed only once"
+        hint = "delete one; or if both are meant, add a column that tells them apart, such as a line number"
+        if shape.declared:
+            hint += f", and declare it: only {', '.join(field.name for field in shape.fields)} are read"
+        raise InputError(message, second, hint, [("the earlier row", first)])
+
+
+def refuse_wrong_kinds(shape: Shape, kinds: Sequence[Kind], promised: Sequence[Kind], what: str) -> None:
+    """For rows that are values already."""
+    for field, kind, allowed in zip(shape.fields, kinds, promised, strict=True):
+        if not kind.within(allowed.sorts):
+            message = f"column {field.name} of {shape.name}: {what} has a value that is not a {field.type or 'string'}"
+            raise InputError(message, shape.at)
+
+
+def refuse_data_as_header(loaded: Loaded, everything: Iterable[Loaded]) -> None:
+    columns = [(each.table, n, field.group) for each in everything for n, field in enumerate(each.shape.fields)]
+    for number, (name, field) in enumerate(zip(loaded.table.names, loaded.shape.fields, strict=True)):
+        if name and (number_readings(name[:99]) or date_readings(name)):
+            reason = "is a number" if number_readings(name[:99]) else "is a date"
+        elif name in field.constants:
+            reason = "is a value in the rules"
+        elif any(table.holds(n, name) for table, n, group in columns if group is field.group):
+            reason = "is also a value in that column, or one joined with it"
+        elif _is_numbered_alike(name, loaded.table, number):
+            reason = "is numbered like the cells below it"
+        else:
+            continue
+        hint = "if the table has no header, say --no-header; otherwise declare its columns with `input`"
+        raise InputError(f"the first row looks like data, not a header: {name} {reason}", loaded.assumed_header, hint)
+
+
+def _is_numbered_alike(name: str, table: Located, column: int) -> bool:
+    if not len(table) or not re.search("[0-9]", name):
+        return False
+    return {re.sub("[0-9]+", "0", str(text)) for text in table.texts(column)} == {re.sub("[0-9]+", "0", name)}
+
+
+def near_misses(shape: Shape, table: Located) -> Iterator[Diagnostic]:
+    """Cells that a rule would match but for their case or padding, or their column's type."""
+    for number, field in enumerate(shape.fields):
+        if not (field.constants and len(table) and table.kinds[number].sorts & Sort.TEXT):
+            continue
+        name = (table.names and table.names[number]) or field.name
+        written = {constant.casefold(): constant for constant in field.constants}
+        texts = {str(value) for value in table.texts(number) if isinstance(value, str | String)}
+        for text in sorted(text for text in texts - field.constants if text.strip().casefold() in written)[:1]:
+            row = [*map(str, table.columns[number])].index(text)
+            meant = written[text.strip().casefold()]
+            message = f"column {name} of {shape.name}: {show(text)} does not match the rules' {show(meant)}"
+            yield diagnostic(message, table.place(row), "case and spaces count in text", "warning")
+        if field.type and field.clash:
+            message = f"column {name} of {shape.name} is declared a {field.type}, and no symbol equals a string"
+            yield diagnostic(
+                message, shape.at, "a symbol is written gold or 'gold', and a string \"gold\"", "warning", field.clash
+            )

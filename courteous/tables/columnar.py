@@ -1,0 +1,238 @@
+"""Columns that Arrow holds: a large CSV's, a Parquet file's or a frame's.
+
+Arrow converts a column only after proving that every cell is of a plain form. Otherwise the column's distinct
+cells go through the general rules, so that a table reads the same at any size.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from decimal import Decimal
+from functools import partial, reduce
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from courteous.backends.arrow import MOST_DIGITS, TEXT, ArrowTable, Column, constant, texts, to_arrow
+from courteous.compiler.runtime.table import Sort
+from courteous.compiler.runtime.values import Row
+from courteous.compiler.source import Place
+from courteous.compiler.syntax.tokens import DATE
+from courteous.compiler.table import Table
+from courteous.tables.cells import BadRowError, CellError, ColumnReader, Style, read_column
+from courteous.tables.fields import Field
+from courteous.tables.grid import Located
+from courteous.tables.layout import Layout
+from courteous.tables.spellings import INTEGER, PLAIN, PLAIN_NUMBER, TIDY
+
+_SAMPLE = 2000
+_MOST_SCANS = 100
+Typed = tuple[Column, Sort]
+
+
+class LocatedArrow(ArrowTable, Located):
+    _scans = 0
+
+    def locate(self, row: Row) -> Place | None:
+        """A few rows are found by a scan, and more by an index."""
+        self._scans += 1
+        cells = zip(self.data.columns, self.sorts, row, strict=True)
+        keys = [
+            (column, str(value)) for column, sort, value in cells if sort != Sort.ANY and type(value) is not Decimal
+        ]
+        if self._scans > _MOST_SCANS or not keys:
+            return super().locate(row)
+        try:
+            matches = reduce(pc.and_, (pc.equal(column, constant(text, column.type)) for column, text in keys))
+        except pa.ArrowInvalid:
+            return None
+        numbers = pc.indices_nonzero(matches)
+        rows = [*ArrowTable(self.data.take(numbers), self.sorts).rows]
+        return self.place(numbers[rows.index(row)].as_py()) if row in rows else None
+
+    def repeated(self) -> tuple[int, int] | None:
+        if len(firsts := self.first_occurrences()) == len(self):
+            self.is_distinct = True
+            return None
+        later = next((number for number, first in enumerate(firsts.to_pylist()) if number != first), len(firsts))
+        rows = [*ArrowTable(self.data[: later + 1], self.sorts).rows]
+        return rows.index(rows[later]), later
+
+    def texts(self, column: int) -> set[Any]:
+        return set(
+            ArrowTable(pa.Table.from_arrays([self.data[column].unique()], ["c"]), [self.sorts[column]]).columns[0]
+        )
+
+    def holds(self, column: int, text: str) -> bool:
+        cells = self.data[column]
+        return self.sorts[column] == Sort.SYMBOL and _any(pc.equal(cells, constant(text, cells.type)))
+
+
+def arrow_table(read: Callable[..., Typed], width: int) -> Located:
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        columns, sorts = zip(*pool.map(partial(read, reader=read_arrow_column), range(width)), strict=True)
+    return LocatedArrow(pa.Table.from_arrays(columns, [f"c{number + 1}" for number in range(width)]), sorts)
+
+
+def concatenated(tables: Sequence[Table]) -> Located | None:
+    """The rows of all, if their columns are alike."""
+    parts = [to_arrow(table) for table in tables if len(table)]
+    with suppress(pa.ArrowException):
+        if len({part.sorts for part in parts}) == 1:
+            return LocatedArrow(
+                pa.concat_tables([part.data for part in parts], promote_options="permissive"), parts[0].sorts
+            )
+    return None
+
+
+def split_with_arrow(body: str, delimiter: str, width: int, layout: Layout) -> list[Column] | None:
+    """The columns of text, if the quoting is regular and every line is a row of data."""
+    from pyarrow import csv
+
+    quoted = '"' in body
+    # Arrow reads on past a quote that is missing or out of place.
+    cell = f'(?:"(?:[^"]|"")*"| *(?:[^" \n{delimiter}][^\n{delimiter}]*)?)'
+    if "\0" in body or (quoted and not _all(_matching(texts([body]), f"{cell}(?:[\n{delimiter}]{cell})*"))):
+        return None
+    names = [*map(str, range(width))]
+    try:
+        columns: list[Column] = csv.read_csv(
+            pa.py_buffer(body.encode()),
+            csv.ReadOptions(column_names=names),
+            csv.ParseOptions(delimiter=delimiter, newlines_in_values=quoted, ignore_empty_lines=False),
+            csv.ConvertOptions(column_types=dict.fromkeys(names, TEXT), check_utf8=False),
+        ).columns
+    except pa.ArrowInvalid:
+        return None
+    first = columns[0]
+    repeats = layout.header and not layout.assumed and _any(pc.equal(first, constant(layout.header[0])))
+    filled = _all(pc.ascii_is_alnum(first)) or _all(pc.match_substring_regex(first, r"[\pL\pN\pP\pS]"))
+    return columns if filled and not repeats else None
+
+
+def _all(truths: Column) -> bool:
+    return bool(pc.all(truths, min_count=0).as_py())
+
+
+def _any(truths: Column) -> bool:
+    return bool(pc.any(truths, min_count=0).as_py())
+
+
+def _matching(column: Column, pattern: str) -> Column:
+    return pc.match_substring_regex(column, f"^(?:{pattern})$")
+
+
+def read_arrow_column(cells: Any, field: Field, style: Style) -> Typed:
+    if isinstance(cells, Sequence) or pa.types.is_nested(cells.type) or isinstance(cells.type, pa.BaseExtensionType):
+        return _general(cells if isinstance(cells, Sequence) else cells.to_pylist(), field, style)
+    if pa.types.is_dictionary(cells.type):
+        return read_arrow_column(_decoded(cells), field, style)
+    if pa.types.is_string(cells.type) or pa.types.is_string_view(cells.type):
+        cells = cells.cast(TEXT)
+    if not len(cells) or pa.types.is_null(cells.type):
+        return _general(cells.to_pylist(), field, style)
+    varied = len(cells[:_SAMPLE].unique()) > _SAMPLE * 0.9
+    if (
+        (varied or cells.type != TEXT)
+        and not pa.types.is_floating(cells.type)
+        and (plain := _plain(cells, field, style))
+    ):
+        return plain
+    encoded = pc.dictionary_encode(_whole(cells), null_encoding="encode")
+    try:
+        values, sort = _plain(encoded.dictionary, field, style) or _general(_objects(encoded.dictionary), field, style)
+    except BadRowError as bad:
+        raise BadRowError(encoded.indices.to_pylist().index(bad.row), bad.cause) from None
+    return values.take(encoded.indices), sort
+
+
+def _whole(cells: Column) -> Column:
+    return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
+
+
+def _decoded(cells: Column) -> Column:
+    cells = _whole(cells)
+    values = cells.dictionary
+    return (values.cast(TEXT) if pa.types.is_string_view(values.type) else values).take(cells.indices)
+
+
+def _objects(cells: Column) -> list[Any]:
+    if pa.types.is_floating(cells.type):  # its shortest spelling, so that a float32's 19.9 stays 19.9
+        return [text and Decimal(text) for text in cells.cast(TEXT).to_pylist()]
+    try:
+        return cells.to_pylist()  # type: ignore[no-any-return]
+    except (ValueError, OverflowError) as error:
+        raise BadRowError(0, CellError(f"a value from here on is out of range: {error}")) from None
+
+
+def _general(cells: Sequence[Any], field: Field, style: Style) -> Typed:
+    table = to_arrow(Table.of_columns([read_column(cells, field, style)[0]]))
+    return table.data[0], table.sorts[0]
+
+
+def _plain(cells: Column, field: Field, style: Style) -> Typed | None:
+    """The column converted by Arrow alone, if that is sure to agree with the general rules."""
+    if cells.null_count:
+        return None
+    of_type = cells.type
+    numeric = field.expects != Sort.TEXT and field.type != "date"
+    with suppress(pa.ArrowInvalid):
+        if of_type == TEXT:
+            return _plain_text(cells, ColumnReader(field, style))
+        if numeric and pa.types.is_integer(of_type):
+            return cells.cast(pa.int64()), Sort.NUMBER
+        if numeric and pa.types.is_decimal(of_type) and 0 <= of_type.scale < MOST_DIGITS:
+            return cells.cast(pa.decimal128(MOST_DIGITS, of_type.scale)), Sort.NUMBER
+        if numeric and pa.types.is_floating(of_type):
+            return _numbers(cells.cast(TEXT))
+        if pa.types.is_integer(of_type) and field.expects == Sort.TEXT and field.text != Sort.TEXT:
+            return cells.cast(TEXT), field.text
+        if pa.types.is_date32(of_type) and field.expects != Sort.TEXT and field.type != "number":
+            return _dates(cells)
+    return None
+
+
+def _plain_text(cells: Column, reader: ColumnReader) -> Typed | None:
+    first = cells[0].as_py()
+    if reader.may_be_all_text(first):
+        return (cells, reader.field.text) if _are_own_text(cells, reader) else None
+    if (
+        reader.reads_numbers
+        and re.fullmatch(PLAIN_NUMBER, first)
+        and (reader.point_is_decimal or not _any(pc.match_substring(cells, ".")))
+    ):
+        return _numbers(cells)
+    if reader.reads_dates and _all(_matching(cells, DATE)):
+        return _dates(cells.cast(pa.date32()))
+    return None
+
+
+def _are_own_text(cells: Column, reader: ColumnReader) -> bool:
+    if _all(pc.ascii_is_alnum(cells)) and not _any(pc.ascii_is_decimal(cells)):
+        return True
+    doubtful = pc.invert(_matching(cells, TIDY))
+    if reader.reads_numbers or reader.reads_dates:
+        doubtful = pc.or_(doubtful, _matching(cells, PLAIN))
+    same = str if reader.field.text == Sort.SYMBOL else str.encode
+    with suppress(CellError):
+        return all(reader.value(cell) == same(cell) for cell in cells.filter(doubtful).unique().to_pylist())
+    return False
+
+
+def _numbers(cells: Column) -> Typed | None:
+    if re.fullmatch(INTEGER, cells[0].as_py()) and _all(_matching(cells, INTEGER)):
+        return cells.cast(pa.int64()), Sort.NUMBER
+    # Arrow does not always notice a decimal that is too long for its type.
+    if not _all(_matching(cells, PLAIN_NUMBER)) or pc.max(pc.binary_length(cells)).as_py() > MOST_DIGITS // 2:
+        return None
+    points = pc.binary_length(pc.ascii_ltrim(cells, "-0123456789"))
+    return cells.cast(pa.decimal128(MOST_DIGITS, max(pc.max(points).as_py() - 1, 0))), Sort.NUMBER
+
+
+def _dates(cells: Column) -> Typed | None:
+    with suppress(ValueError, OverflowError):
+        pc.min_max(cells).as_py()  # Arrow has years that Python lacks
+        return cells, Sort.DATE
+    return None

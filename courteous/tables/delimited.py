@@ -1,0 +1,166 @@
+"""CSV, TSV and their relatives."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+from itertools import islice
+
+from courteous.compiler.errors import InputError
+from courteous.compiler.files import decode
+from courteous.compiler.source import Place
+from courteous.tables.cells import Style, tidy
+from courteous.tables.fields import Shape, fold
+from courteous.tables.grid import Grid
+from courteous.tables.layout import HEAD_ROWS, Layout, find_layout, grid_of_columns, grid_of_rows
+
+_DELIMITERS = "\t;|,"  # in a tie the comma loses: it may be a decimal mark
+_HEAD_CHARACTERS = 1 << 20
+QUOTED = '"(?:[^"]|"")*"'
+
+
+class Delimited:
+    """A file's text, with plain line ends."""
+
+    def __init__(self, data: bytes, file: str, shapes: Sequence[Shape]) -> None:
+        self.file = file
+        text = data.decode() if data.isascii() else decode(data, file)
+        self.text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+        if "\0" in self.text[:4]:
+            raise InputError(
+                "this is not text, or it is UTF-16 with no byte order mark", Place(file), "save it as UTF-8"
+            )
+        self.delimiter = self._find_delimiter(shapes)
+
+    def _find_delimiter(self, shapes: Sequence[Shape]) -> str:
+        """The one that splits the most lines alike."""
+        lines = [line for line in self.text[:_HEAD_CHARACTERS].split("\n", HEAD_ROWS)[:HEAD_ROWS] if line.strip()]
+        if not lines:
+            return ","
+        if stated := re.fullmatch(r'"?sep=(.)"?\s*', lines[0], re.IGNORECASE):
+            self.text = self.text.replace(lines[0], "", 1)
+            return stated[1] if stated[1] in _DELIMITERS + ":" else ","
+        shape, *others = shapes
+        alone = len(shape.fields) == 1 and not others and not set(lines[0]) & set(_DELIMITERS)
+        if alone and (not shape.declared or fold(lines[0]) == fold(shape.fields[0].name)):
+            decimals = [re.fullmatch(r"\s*-?[0-9.]+,[0-9]+\s*", line) for line in lines if "," in line]
+            return ";" if decimals and all(decimals) else ","
+
+        def score(delimiter: str) -> int:
+            widths: Counter[int] = Counter()
+            with suppress(csv.Error):
+                widths.update(map(len, csv.reader(lines, delimiter=delimiter, skipinitialspace=True)))
+            return max((count for width, count in widths.items() if width > 1), default=0)
+
+        best = max((each for each in _DELIMITERS if any(each in line for line in lines)), key=score, default=",")
+        return best if score(best) else ","
+
+    def _reader(self, text: str, strict: bool = False) -> "csv._reader":
+        return csv.reader(io.StringIO(text), delimiter=self.delimiter, skipinitialspace=True, strict=strict)
+
+    def head(self) -> tuple[list[list[str]], list[int]]:
+        """The first rows, and how many lines have been read after each."""
+        reader = self._reader(self.text[:_HEAD_CHARACTERS])
+        rows, ends = [], [0]
+        try:
+            for row in islice(reader, HEAD_ROWS):
+                rows.append(row)
+                ends.append(reader.line_num)
+        except csv.Error:
+            self.rows()
+        return rows, ends
+
+    def rows(self) -> list[list[str]]:
+        with suppress(csv.Error):
+            return list(self._reader(self.text, strict=True))
+        # A strict reader refuses padding after a closing quote, and any other would read past a missing one.
+        start = f"(?<![^{self.delimiter}\n])"
+        reader = self._reader(re.sub(f"{start}( *{QUOTED}) *", r"\1", self.text), strict=True)
+        rows, line = [], 0
+        try:
+            for row in reader:
+                rows.append(row)
+                line = reader.line_num
+        except csv.Error as error:
+            message = "a quoted cell that starts in this row does not end with its closing quote"
+            if "limit" in str(error):
+                message += f", or is longer than the limit of {csv.field_size_limit():,} characters"
+            raise InputError(message, self._line(line + 1), 'inside quotes, write a quote twice: "5"" pipe"') from None
+        return rows
+
+    def _starts(self) -> Iterator[int]:
+        reader = self._reader(self.text)
+        yield 1
+        with suppress(csv.Error):
+            yield from (reader.line_num + 1 for _ in reader)
+
+    @cached_property
+    def _row_lines(self) -> list[int]:
+        return [*self._starts()]
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        return self.text.split("\n")
+
+    def _line(self, line: int, column: int | None = None) -> Place:
+        lines = self._lines if line > HEAD_ROWS else self.text[:_HEAD_CHARACTERS].split("\n", line)
+        text = lines[line - 1] if line <= len(lines) else ""
+        mark = re.escape(self.delimiter)
+        before = None if column is None else re.match(f"(?:(?> *{QUOTED} *|[^{mark}]*){mark}){{{column}}} *", text)
+        return Place(self.file, line, before.end() + 1 if before else 0, text)
+
+    def locate(self, row: int, column: int | None) -> Place:
+        return self._line(
+            self._row_lines[row] if row >= HEAD_ROWS and '"' in self.text else self._head_line(row), column
+        )
+
+    def _head_line(self, row: int) -> int:
+        ends = self.head()[1]
+        return (ends[row] if row < len(ends) else row) + 1
+
+    def body(self, lines: int) -> str:
+        """The text after so many lines, without the line ends at its end."""
+        start = 0
+        for _ in range(lines):
+            start = self.text.find("\n", start) + 1 or len(self.text)
+        return self.text[start:].rstrip("\n")
+
+
+def read_delimited(data: bytes, file: str, shapes: Sequence[Shape], style: Style, header: bool, arrow: bool) -> Grid:
+    source = Delimited(data, file, shapes)
+    head, ends = source.head()
+    layout = find_layout(head, shapes, header, file)
+    style = style._replace(has_numbers=False, has_dates=False, semicolons=source.delimiter == ";")
+    width = len(layout.header or (head[0] if head else ()))
+    body = source.body(ends[layout.start])
+    columns = None
+    if body and width and arrow:
+        from courteous.tables.columnar import split_with_arrow
+
+        columns = split_with_arrow(body, source.delimiter, width, layout)
+    elif body and width:
+        columns = _split(body, source.delimiter, width, layout)
+    if columns is None:
+        return grid_of_rows(source.rows(), layout, style, source.locate)
+
+    def place(row: int, column: int | None) -> Place:
+        return source.locate(layout.start + row, column)
+
+    return grid_of_columns(columns, len(columns[0]), layout, style, place, source.locate)
+
+
+def _split(body: str, delimiter: str, width: int, layout: Layout) -> list[list[str]] | None:
+    """The columns, if no cell is quoted and every line is a row of data."""
+    if '"' in body:
+        return None
+    # Each line end becomes a cell of its own, so those make a column exactly if every row has the right width.
+    cells = body.replace("\n", f"{delimiter}\n{delimiter}").split(delimiter)
+    ends = body.count("\n")
+    if len(cells) != ends * (width + 1) + width or cells[width :: width + 1].count("\n") != ends:
+        return None
+    columns = [cells[column :: width + 1] for column in range(width)]
+    repeats = layout.header and not layout.assumed and layout.header[0] in columns[0]
+    return None if repeats or not all(map(str.strip if body.isascii() else tidy, columns[0])) else columns

@@ -1,0 +1,140 @@
+"""Cells as a source holds them, and how they become a predicate's table."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from courteous.compiler.errors import InputError, did_you_mean
+from courteous.compiler.kinds import Kind
+from courteous.compiler.runtime.numbers import add
+from courteous.compiler.runtime.table import Sort
+from courteous.compiler.runtime.values import Row
+from courteous.compiler.source import Place
+from courteous.compiler.table import Table
+from courteous.tables.cells import BadRowError, Style, read_column
+from courteous.tables.fields import Shape, fold
+
+_TOTAL = re.compile(r"\s*(?:(?:grand |sub)?totals?|summ?e?|gesamt)\b", re.IGNORECASE)
+
+
+@dataclass
+class Grid:
+    """Its columns are Python sequences, or Arrow's."""
+
+    names: Sequence[str] | None
+    columns: Sequence[Any]
+    length: int
+    style: Style
+    place: Callable[[int, int | None], Place]  # of a row, or of a cell in it
+    heading: Place  # of the names
+    header_assumed: bool = False  # the names are just the first row
+    last_row: Sequence[Any] = ()  # where a person may have added up the others
+
+
+class Located(Table):
+    """A table that knows where each of its rows came from."""
+
+    place: Callable[[int], Place | None]  # from a row's number
+
+    @cached_property
+    def _numbers(self) -> dict[Row, int]:
+        return dict(zip(reversed([*self.rows]), reversed(range(len(self))), strict=True))
+
+    def locate(self, row: Row) -> Place | None:
+        return self.place(self._numbers[row]) if row in self._numbers else None
+
+    def repeated(self) -> tuple[int, int] | None:
+        """The numbers of two identical rows."""
+        if len(set(self.rows)) == len(self):
+            return None
+        return next((self._numbers[row], n) for n, row in enumerate(self.rows) if self._numbers[row] != n)
+
+    def texts(self, column: int) -> set[Any]:
+        """The distinct values of a column."""
+        return set(self.columns[column])
+
+    def holds(self, column: int, text: str) -> bool:
+        return text in self.columns[column]
+
+
+def bind(names: Sequence[str] | None, width: int, shapes: Sequence[Shape], at: Place | None) -> tuple[Shape, list[int]]:
+    """The shape that a source with these columns has, and which column each of its fields is."""
+    if names is None or not shapes[0].declared:
+        for shape in shapes:
+            if len(shape.fields) == width:
+                return shape, [*range(width)]
+        shape = shapes[0]
+        listed = f" ({', '.join(names)[:200]})" if names else ""
+        arities = " or ".join(str(len(each.fields)) for each in shapes)
+        message = f"this table has {plural(width, 'column')}{listed}, but {shape.name} has {arities} in the rules"
+        hint = f"to pick columns by name, declare them: `input {shape.predicate.name}(id, ...).`" * bool(names)
+        raise InputError(message, at, hint, [("as here", shape.at)] if shape.at else ())
+    folded = [*map(fold, names)]
+    shape = min(shapes, key=lambda each: (sum(fold(f.name) not in folded for f in each.fields), -len(each.fields)))
+    return shape, [_column_named(field.name, names, folded, shape, at) for field in shape.fields]
+
+
+def _column_named(name: str, names: Sequence[str], folded: Sequence[str], shape: Shape, at: Place | None) -> int:
+    found = [number for number, each in enumerate(folded) if each == fold(name)]
+    if len(found) > 1:
+        found = [number for number in found if names[number] == name] or found
+    if len(found) == 1:
+        return found[0]
+    if found:
+        raise InputError(f"columns {found[0] + 1} and {found[1] + 1} of {shape.name} are both named {name}", at)
+    wanted = {fold(field.name) for field in shape.fields}
+    close = did_you_mean(name, [each for each in names if fold(each) not in wanted])
+    hint = f"its columns are {', '.join(map(repr, names))[:300]}" + f"; {close}" * bool(close)
+    if wanted.isdisjoint(folded) and at and at.text:
+        hint += "; if it has no header row, say --no-header"
+    raise InputError(f"the table {shape.name} has no column {name}", at, hint, [("declared here", shape.at)])
+
+
+def plural(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def to_table(grid: Grid, shapes: Sequence[Shape]) -> tuple[Shape, Located]:
+    if grid.names is None and not grid.length:
+        shape, numbers = shapes[0], [*range(len(shapes[0].fields))]
+        grid.columns = [()] * len(numbers)
+    else:
+        shape, numbers = bind(grid.names, len(grid.columns), shapes, grid.heading)
+    names = [grid.names[n] if grid.names else field.name for n, field in zip(numbers, shape.fields, strict=True)]
+
+    def read(position: int, reader: Callable[..., Any] = read_column) -> Any:
+        try:
+            return reader(grid.columns[numbers[position]], shape.fields[position], grid.style)
+        except BadRowError as bad:
+            message = f"column {names[position] or position + 1} of {shape.name}: {bad.cause}"
+            raise InputError(message, grid.place(bad.row, numbers[position]), bad.cause.hint, bad.cause.notes) from None
+
+    table: Located
+    if not numbers:
+        table = Located(0, [()] * grid.length)
+    elif all(isinstance(grid.columns[number], Sequence) for number in numbers):
+        columns, kinds = zip(*map(read, range(len(numbers))), strict=True)
+        table = Located.of_columns(columns)
+        table.kinds = kinds
+    else:
+        from courteous.tables.columnar import arrow_table
+
+        table = arrow_table(read, len(numbers))
+    table.names = tuple(field.name for field in shape.fields) if shape.declared else tuple(grid.names or ())
+    place = grid.place  # not the grid, whose cells can now be freed
+    table.place = lambda row: place(row, None)
+    _refuse_totals(grid, table)
+    return shape, table
+
+
+def _refuse_totals(grid: Grid, table: Located) -> None:
+    if grid.length > 2 and any(isinstance(cell, str) and _TOTAL.match(cell) for cell in grid.last_row):
+        for column, kind in zip(table.columns, table.kinds, strict=True):
+            if _is_total(column, kind):
+                raise InputError("this row is the total of the others", table.place(grid.length - 1), "delete it")
+
+
+def _is_total(column: Sequence[Any], kind: Kind) -> bool:
+    return kind.within(Sort.NUMBER) and column[-1] != 0 and add(*column[:-1]) == column[-1]

@@ -1,0 +1,123 @@
+"""How people write numbers and dates.
+
+A text may have two readings: `1,234` under each decimal mark, and `03/04/2027` under each date order. So a
+reading function gives the text's value under each convention that allows it, and nothing if it is no number or date.
+"""
+
+import re
+import unicodedata
+from contextlib import suppress
+from datetime import date
+from decimal import Decimal
+
+from courteous.compiler.runtime.values import Value, canonical
+from courteous.compiler.syntax.tokens import DATE
+
+Readings = dict[str, Value]
+
+DECIMAL_MARKS = (".", ",")
+DATE_ORDERS = ("dmy", "mdy")
+MONTHS = "january february march april may june july august september october november december".split()
+
+# These patterns mean the same to Python and to Arrow's RE2.
+INTEGER = r"-?(?:0|[1-9][0-9]*)"
+PLAIN_NUMBER = rf"{INTEGER}(?:\.[0-9]+)?"
+PLAIN = f"{PLAIN_NUMBER}|{DATE}"  # what is a number or a date in any column
+TIDY = r"[!-&(-~](?:[ -~]*[!-~])?"  # text that needs no cleaning
+_MONTH = f"(?:{'|'.join(month[:3] for month in MONTHS)})[a-z]*"
+# What a spreadsheet takes for a formula, number, date, time, truth value or error. An apostrophe keeps it text.
+NOT_KEPT_AS_TEXT = (
+    r"(?i)^'*(?:[ \t\r\n]*[=+@-]|[\t\r]|#[a-z/0]+[!?]?$|(?:true|false)$"
+    rf"|(?:{_MONTH}[ ./-]*)?[ $€£¥(.,]*[0-9](?:[0-9 .,:/%$€£¥()+-]|e[+-]?[0-9]|{_MONTH}|[ap]m)*$)"
+)
+
+CURRENCY = r"[A-Z]{0,2}\$|[€£¥₹₩₪₺₽]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN"
+_AMOUNT = re.compile(
+    rf"(?P<before>[-+(]?) ?(?:{CURRENCY})? ?(?P<inside>[-(]?)(?P<digits>[0-9.,][0-9.,' ]*?)"
+    rf"(?P<exponent>[eE][-+]?[0-9]{{1,4}})?(?P<after>[-)]?) ?(?:{CURRENCY})?(?P<last>\)?)"
+)
+_SIGNS = {"": "", "+": "", "-": "-", "()": "-"}
+_DIGITS = {
+    # Groups are of three digits, or in India of two before the last.
+    mark: re.compile(
+        rf"([0-9]*|[1-9][0-9]{{0,2}}([{other}' ])(?:(?:[0-9]{{3}}\2)*|(?:[0-9]{{2}}\2)*)[0-9]{{3}})"
+        rf"(?:[{mark}]([0-9]*))?"
+    )
+    for mark, other in (".,", ",.")
+}
+_TYPOGRAPHY = str.maketrans("\u2212\u2013\u2019", "--'")
+
+_TIME = r"(?:(?:T|,? )(?P<time>[0-9]{1,2}:[0-9:.]+(?: ?[ap]m)?) ?(?:Z|UTC|[-+][0-9:]{2,5})?)?"
+_MIDNIGHT = re.compile(r"[0:.]+|12:[0:.]+ ?am", re.IGNORECASE)
+_DAY, _YEAR, _NAME = "(?P<day>[0-9]{1,2})", "(?P<year>[0-9]{4}|[0-9]{2})", "(?P<name>[a-z]{3,9})"
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+_DATES = [
+    re.compile(form + _TIME, re.IGNORECASE)
+    for form in (
+        rf"(?P<year>[0-9]{{4}})(?P<mark>[-/.])(?P<month>[0-9]{{1,2}})(?P=mark){_DAY}",
+        r"(?P<year>[0-9]{4})(?P<month>[0-9]{2})(?P<day>[0-9]{2})",
+        rf"{_DAY}(?P<mark>[-/.]) ?(?P<either>[0-9]{{1,2}})(?P=mark) ?{_YEAR}",
+        rf"{_WEEKDAY}{_DAY}(?:st|nd|rd|th|\.)?[-/ ]?{_NAME}[.,]?[-/ ]?{_YEAR}",
+        rf"{_WEEKDAY}{_NAME}\.?[-/ ]{_DAY}(?:st|nd|rd|th)?,?[-/ ]{_YEAR}",
+    )
+]
+_MONTH_NUMBERS = {name: n + 1 for n, month in enumerate(MONTHS) for name in (month, month[:3])} | {"sept": 9}
+_LONGEST = 5000
+
+
+def plain_number(text: str) -> Value:
+    return int(text) if len(text) < 20 and "." not in text else canonical(Decimal(text))
+
+
+def _ascii(text: str) -> str:
+    if text.isascii():
+        return text
+    # Full-width digits and narrow spaces, but not superscripts: 10² is not 102.
+    wide = (unicodedata.normalize("NFKC", c) if c.isspace() or "\uff01" <= c <= "\uff5e" else c for c in text)
+    return "".join(wide).translate(_TYPOGRAPHY)
+
+
+def number_readings(text: str) -> Readings:
+    """`1,234.50`, `1 234,5`, `$12`, `(3.10)`, `7-` and `1.5E+3`, by decimal mark."""
+    amount = _AMOUNT.fullmatch(_ascii(text)) if len(text) < _LONGEST else None
+    sign = _SIGNS.get("".join(amount.group("before", "inside", "after", "last"))) if amount else None
+    found: Readings = {}
+    for mark, pattern in _DIGITS.items():
+        if amount and sign is not None and (parts := pattern.fullmatch(amount["digits"])) and (parts[1] or parts[3]):
+            whole = parts[1].replace(parts[2] or " ", "")
+            found[mark] = canonical(Decimal(f"{sign}{whole}.{parts[3] or ''}{amount['exponent'] or ''}"))
+    return found
+
+
+def date_parts(text: str) -> dict[str, str] | None:
+    """The parts of a text that has the form of a date, whether or not there is such a day."""
+    text = _ascii(text)
+    for form in _DATES:
+        if found := form.fullmatch(text):
+            parts = found.groupdict()
+            return parts if parts.get("name", "may").lower() in _MONTH_NUMBERS else None
+    return None
+
+
+def date_readings(text: str) -> Readings:
+    """`2027/1/31`, `31.01.2027`, `1/31/2027`, `31 Jan 2027` and `January 31, 2027`, by date order."""
+    parts = date_parts(text)
+    if parts is None or date_fault(parts):
+        return {}
+    day = int(parts["day"])
+    month = _MONTH_NUMBERS[parts["name"].lower()] if "name" in parts else int(parts.get("month") or parts["either"])
+    found: Readings = {}
+    for order, month_and_day in zip(DATE_ORDERS, ((month, day), (day, month)), strict=True):
+        with suppress(ValueError):
+            found[order] = date(int(parts["year"]), *(month_and_day if "either" in parts else (month, day)))
+    return found
+
+
+def date_fault(parts: dict[str, str]) -> str:
+    if len(parts["year"]) == 2:
+        return "has a year of two digits, which could be in any century"
+    return (
+        "has a time of day, and rules know only dates"
+        if parts["time"] and not _MIDNIGHT.fullmatch(parts["time"])
+        else ""
+    )

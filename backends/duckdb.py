@@ -4,6 +4,7 @@ import threading
 from collections.abc import Sequence
 from contextlib import closing
 from importlib import import_module
+from math import inf
 from typing import Any
 
 from courteous.backends.protocol import Backend, Model, Status
@@ -23,6 +24,10 @@ _SETTINGS = """
     SET preserve_insertion_order = false;
     SET arrow_large_buffer_size = true;
 """
+# A round of a recursion costs far more here than on `python`, and a round of an alternation repeats all the work.
+_MOST_ROUNDS, _MOST_ALTERNATIONS = 300, 12
+_ROUNDS = "__rounds"
+_COUNT_ROUND = f"NEXTVAL('{_ROUNDS}') < 0"
 
 
 class _Stream:
@@ -43,6 +48,8 @@ class _Session:
         self.connection.register(name.strip('"'), _Stream(to_arrow(table).numbered()))
 
     def define(self, name: str, query: str, stored: bool) -> None:
+        if _COUNT_ROUND in query:
+            self.connection.execute(f"CREATE OR REPLACE TEMP SEQUENCE {_ROUNDS} MAXVALUE {_MOST_ROUNDS}")
         self.connection.execute(f"CREATE OR REPLACE TEMP {'TABLE' if stored else 'VIEW'} {name} AS {query}")
 
     def count(self, name: str) -> int:
@@ -63,8 +70,13 @@ class _Session:
 
 
 class DuckDB(Backend):
+    """If it `gives_up`, it refuses a recursion as soon as that proves deep."""
+
     name = "duckdb"
     prefers_ranks = True
+
+    def __init__(self, gives_up: bool = False) -> None:
+        self.gives_up = gives_up
 
     def status(self) -> Status:
         from importlib.metadata import PackageNotFoundError, version
@@ -89,15 +101,17 @@ class DuckDB(Backend):
         from courteous.backends.sql import running
         from courteous.backends.sql.plan import Plan
 
-        plan = Plan(program, program.results, recursive_queries=True)
+        plan = Plan(program, program.results, recursive_queries=True, each_round=_COUNT_ROUND * self.gives_up)
         try:
             with closing(duckdb.connect(config={"memory_limit": f"{limits.max_memory}B"})) as connection:
                 connection.execute(_SETTINGS)
-                return running.run(plan, _Session(connection), limits)
+                return running.run(plan, _Session(connection), limits, _MOST_ALTERNATIONS if self.gives_up else inf)
         except (duckdb.OutOfMemoryException, MemoryError):
             raise out_of_memory(limits) from None
         except (duckdb.OutOfRangeException, duckdb.ConversionException):
             raise running.overflow(self.name) from None
+        except duckdb.SequenceException:
+            raise running.too_deep() from None
         except duckdb.Error as error:
             if "max expression depth" in str(error).lower():
                 raise UnsupportedError("duckdb cannot parse so long a rule", hint=running.OTHER_ENGINES) from None

@@ -1,13 +1,17 @@
 """A program's predicates as tables: their names, their columns, and what is known of their rows."""
 
+import re
+
 from courteous.backends.naming import Names, predicate_name, variable_name
 from courteous.backends.sql.operands import Scalar, is_empty, sql_type
+from courteous.compiler.analysis.disputes import SUPPLIED
 from courteous.compiler.analysis.inference import Kinds
 from courteous.compiler.analysis.strata import strata, three_valued
 from courteous.compiler.program import Program, written_name
 from courteous.compiler.syntax.tree import Predicate, Var
 
 HOLDS = '"holds"'  # the one column of a predicate without arguments
+_UNNAMED = re.compile(r"(X\d+)?")  # anonymous, or the compiler's
 
 
 def quoted(name: str) -> str:
@@ -31,10 +35,13 @@ class Catalog:
             self.table(predicate, "given")
         for predicate in sorted(program.outputs):
             self.table(predicate)
+        for predicate in (*program.inputs, *program.facts):
+            for column, name in enumerate(self.declared(predicate)):
+                self._variables[predicate, column] = variable_name(Var(name)).lower()
         for clause in program.clauses:
             for atom in (clause.head, *clause.atoms):
                 for column, argument in enumerate(atom.args):
-                    if isinstance(argument, Var) and written_name(argument):
+                    if isinstance(argument, Var) and not _UNNAMED.fullmatch(written_name(argument)):
                         self._variables.setdefault((atom.predicate, column), variable_name(argument).lower())
 
     def _suggest(self, pair: tuple[Predicate, str]) -> str:
@@ -42,6 +49,11 @@ class Catalog:
         if predicate in self.program.inputs:
             return predicate_name(predicate._replace(role="")) + "_checked" * (part != "given")
         return "_".join(filter(None, (self.prefix, predicate_name(predicate), part)))
+
+    def declared(self, predicate: Predicate) -> tuple[str, ...]:
+        """The names that an `input` declaration gives the columns, if there is one."""
+        supplied = predicate.role in ("", SUPPLIED)
+        return self.program.columns.get(predicate._replace(role=""), ()) if supplied else ()
 
     def table(self, predicate: Predicate, part: str = "") -> str:
         """The quoted name of a predicate's table, or of one that serves it."""

@@ -10,7 +10,7 @@ from courteous.backends.sql.aggregates import aggregate
 from courteous.backends.sql.arithmetic import whole
 from courteous.backends.sql.builtins import evaluate, relation
 from courteous.backends.sql.catalog import Catalog, quoted
-from courteous.backends.sql.conversion import convert, take_apart
+from courteous.backends.sql.conversion import convert, spelled, take_apart
 from courteous.backends.sql.operands import (
     FALSE,
     TRUE,
@@ -18,6 +18,7 @@ from courteous.backends.sql.operands import (
     InexpressibleError,
     NeverError,
     Operand,
+    Ratio,
     Scalar,
     certain,
     failure,
@@ -130,7 +131,10 @@ class _Body:
     def _match(self, pattern: Term, operand: Operand) -> list[str]:
         """Bind the pattern's new variables. The result is the conditions under which it matches."""
         if self._is_known(pattern):
-            return _required(comparisons.equal(operand, evaluate(pattern, self.scope)))
+            known = evaluate(pattern, self.scope)
+            if isinstance(known, Ratio) and known.below.value is None and operand.kind.sorts & Sort.NUMBER:
+                return [f"{spelled(operand)} = {spelled(known)}"]  # multiplied out, it could not be a hash join
+            return _required(comparisons.equal(operand, known))
         if isinstance(pattern, Var):
             self.scope[pattern] = operand
             return []

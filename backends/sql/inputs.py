@@ -106,17 +106,13 @@ def _single(sorts: Sort) -> Sort:
 
 def described(catalog: Catalog, predicate: Predicate) -> str:
     types = (_TYPES[sort_of(kind)] for kind in catalog.kinds[predicate])
-    names = _declared(catalog, predicate) or [f"column {number + 1}" for number in range(predicate.arity)]
+    names = catalog.declared(predicate) or [f"column {number + 1}" for number in range(predicate.arity)]
     return ", ".join(f"{name}: {of_type}" for name, of_type in zip(names, types, strict=True)) or "any row"
-
-
-def _declared(catalog: Catalog, predicate: Predicate) -> tuple[str, ...]:
-    return catalog.program.columns.get(predicate._replace(role=""), ())
 
 
 def reading(catalog: Catalog, predicate: Predicate) -> tuple[str, list[tuple[str, str]]]:
     """A query for the input's rows; and queries that must find no row, each with what it means if one does."""
-    table, declared = catalog.table(predicate, "given"), _declared(catalog, predicate)
+    table, declared = catalog.table(predicate, "given"), catalog.declared(predicate)
     given = [*map(quoted, declared or (f"c{number + 1}" for number in range(predicate.arity)))]
     source = table if declared or not given else f'{table} AS "given"({", ".join(given)})'
     pairs = list(zip(given, catalog.kinds[predicate], strict=True))

@@ -25,14 +25,21 @@ _DEEPEST_VIEW = 8  # planning takes longer than running, for views that nest muc
 class Plan:
     """`true` and `undefined` name the tables of the wanted predicates, but for those that are proved to have no rows.
 
-    `prefix` begins each table's name. `recursive_queries` says that the engine has DuckDB's.
+    `prefix` begins each table's name. `recursive_queries` says that the engine has DuckDB's; for
+    `each_round`, see `Recursion.as_query`.
     """
 
     def __init__(
-        self, program: Program, wanted: Iterable[Predicate], recursive_queries: bool, prefix: str = ""
+        self,
+        program: Program,
+        wanted: Iterable[Predicate],
+        recursive_queries: bool,
+        prefix: str = "",
+        each_round: str = "",
     ) -> None:
         self.program = program
         self.recursive_queries = recursive_queries
+        self.each_round = each_round
         self.catalog = catalog = Catalog(program, prefix)
         self.readers = shortcuts.Readers(program)
         self.keys: dict[Predicate, shortcuts.Key] = {}
@@ -78,7 +85,7 @@ class Plan:
         catalog, inside = self.catalog, set(stratum.predicates)
         for predicate in stratum.predicates:
             yield Define(
-                catalog.table(predicate), no_rows(catalog, predicate).sql(catalog.columns(predicate)), (), True
+                catalog.table(predicate), no_rows(catalog.types(predicate)).sql(catalog.columns(predicate)), (), True
             )
         graph = {
             p: [
@@ -104,7 +111,7 @@ class Plan:
             return [self._define(members[0], possible, stratum.negative)]
         self.keys |= {predicate: range(predicate.arity) for predicate in members}
         recursion = Recursion(self.catalog, members, possible, partial(self._source, possible))
-        return recursion.as_query() if self.recursive_queries else recursion.as_rounds()
+        return recursion.as_query(self.each_round) if self.recursive_queries else recursion.as_rounds()
 
     def _define(self, predicate: Predicate, possible: bool, looping: bool) -> Define:
         catalog = self.catalog
@@ -114,7 +121,7 @@ class Plan:
             if found := select(clause, sources, catalog, looping):
                 live.append((clause, found))
                 reads += filter(None, sources)
-        selects = [found for _, found in live] or [no_rows(catalog, predicate)]
+        selects = [found for _, found in live] or [no_rows(catalog.types(predicate))]
         if not (live or looping):
             catalog.void.add(predicate)
         distinct = False

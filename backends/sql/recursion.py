@@ -1,7 +1,7 @@
 """The least fixpoint of predicates that read each other's rows. Each round joins only what the last one added."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from courteous.backends.sql.catalog import Catalog
 from courteous.backends.sql.clauses import Select, select
@@ -13,8 +13,8 @@ Sources = Mapping[Predicate, str | None]
 _MEMBER = '"predicate"'
 
 
-def no_rows(catalog: Catalog, predicate: Predicate) -> Select:
-    return Select(tuple(f"CAST(NULL AS {each})" for each in catalog.types(predicate)), "", ("FALSE",))
+def no_rows(types: Sequence[str], condition: str = "FALSE") -> Select:
+    return Select(tuple(f"CAST(NULL AS {each})" for each in types), "", (condition,))
 
 
 class Recursion:
@@ -50,7 +50,7 @@ class Recursion:
 
     def _union(self, predicate: Predicate, selects: Iterator[Select]) -> str:
         names = self.catalog.columns(predicate)
-        return union_all([found.sql(names) for found in [*selects] or [no_rows(self.catalog, predicate)]])
+        return union_all([found.sql(names) for found in [*selects] or [no_rows(self.catalog.types(predicate))]])
 
     def as_rounds(self) -> Iterator[Statement]:
         """A loop, for an engine without recursive queries."""
@@ -72,18 +72,22 @@ class Recursion:
             ]
         yield Loop(body, list(self.tables.values()))
 
-    def as_query(self) -> Iterator[Statement]:
-        """One recursive query. Its name stands for the last round's rows, and `recurring` for all so far."""
+    def as_query(self, each_round: str = "") -> Iterator[Statement]:
+        """One recursive query. Its name stands for the last round's rows, and `recurring` for all so far.
+
+        `each_round` is a false condition that is evaluated once in each round, for its effect.
+        """
         first = self.members[0]
         name = self.catalog.table(first, "new")
         if len(self.members) > 1:
-            yield from self._as_shared_query(name)
+            yield from self._as_shared_query(name, each_round)
             return
         start = self._union(first, self._selects(first, {}))
         step = self._union(first, self._selects(first, {first: f"recurring.{name}"}, {first: name}))
-        yield Define(self.tables[first], _recursive(name, start, step), self.reads, stored=True)
+        query = _recursive(name, start, step, self.catalog.types(first), each_round)
+        yield Define(self.tables[first], query, self.reads, stored=True)
 
-    def _as_shared_query(self, name: str) -> Iterator[Statement]:
+    def _as_shared_query(self, name: str, each_round: str) -> Iterator[Statement]:
         """The members share one table, whose first column says whose row it is."""
         catalog = self.catalog
         slots: dict[tuple[str, int], str] = {}  # the nth column of each type
@@ -94,6 +98,8 @@ class Recursion:
                 seen[of_type] += 1
                 slot = slots.setdefault((of_type, seen[of_type]), f'"c{len(slots) + 1}"')
                 places.setdefault(predicate, []).append(slot)
+
+        types = ["INTEGER", *(of_type for of_type, _ in slots)]
 
         def rows_in(table: str) -> dict[Predicate, str]:
             return {
@@ -110,15 +116,17 @@ class Recursion:
                     own = dict(zip(places[predicate], found.columns, strict=True))
                     columns = (own.get(slot, f"CAST(NULL AS {of_type})") for (of_type, _), slot in slots.items())
                     queries.append(found._replace(columns=(str(number), *columns)))
-            nothing = Select(("0", *(f"CAST(NULL AS {of_type})" for of_type, _ in slots)), "", ("FALSE",))
-            return union_all([found.sql([_MEMBER, *slots.values()]) for found in queries or [nothing]])
+            return union_all([found.sql([_MEMBER, *slots.values()]) for found in queries or [no_rows(types)]])
 
         whole, new = ({p: f"({sql})" for p, sql in rows_in(table).items()} for table in (f"recurring.{name}", name))
         together = catalog.table(self.members[0], "and_others")
-        yield Define(together, _recursive(name, padded({}), padded(whole, new)), self.reads, stored=True)
+        query = _recursive(name, padded({}), padded(whole, new), types, each_round)
+        yield Define(together, query, self.reads, stored=True)
         for predicate, query in rows_in(together).items():
             yield Define(self.tables[predicate], query, (together,), stored=True)
 
 
-def _recursive(name: str, start: str, step: str) -> str:
+def _recursive(name: str, start: str, step: str, types: Sequence[str], each_round: str) -> str:
+    if each_round:
+        step = union_all([step, no_rows(types, each_round).sql(['"c"'] * len(types))])
     return f"WITH RECURSIVE {name} AS (({start}) UNION ({step})) SELECT * FROM {name}"

@@ -4,6 +4,8 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, wait
+from itertools import count
+from math import inf
 from typing import Protocol
 
 from courteous.backends.protocol import Model
@@ -45,14 +47,19 @@ def overflow(engine: str) -> UnsupportedError:
     return UnsupportedError(f"{engine} cannot compute this exactly: it would take {TOO_LONG}", hint=OTHER_ENGINES)
 
 
+def too_deep() -> UnsupportedError:
+    return UnsupportedError("this recursion is too deep to be quick in SQL", hint=OTHER_ENGINES)
+
+
 class _StoppedError(Exception):
     pass
 
 
 class _Run:
-    def __init__(self, plan: Plan, session: Session) -> None:
+    def __init__(self, plan: Plan, session: Session, most_rounds: float) -> None:
         self.plan = plan
         self.session = session
+        self.most_rounds = most_rounds
         self.stopped = False
 
     def model(self) -> Model:
@@ -69,8 +76,10 @@ class _Run:
             elif isinstance(statement, Define):
                 self.session.define(statement.name, statement.query, statement.stored)
             else:
-                before = None
+                before, rounds = None, count(1)
                 while before != (before := [*map(self.session.count, statement.watched)]):
+                    if next(rounds) > self.most_rounds:
+                        raise too_deep()
                     self._execute(statement.body)
 
     def _fetch(self, predicate: Predicate, name: str) -> Table:
@@ -86,9 +95,9 @@ class _Run:
         return self.session.fetch(f"SELECT {', '.join(columns)} FROM {name}", [*map(sort_of, catalog.kinds[predicate])])
 
 
-def run(plan: Plan, session: Session, limits: Limits) -> Model:
+def run(plan: Plan, session: Session, limits: Limits, most_rounds: float = inf) -> Model:
     """The engine works in a thread, so that this one can watch the limits and take Ctrl-C."""
-    running, outcome = _Run(plan, session), Future[Model]()
+    running, outcome = _Run(plan, session, most_rounds), Future[Model]()
     deadline, ceiling = time.monotonic() + limits.timeout, session.memory() + limits.max_memory
     worker = threading.Thread(target=_settle, args=(outcome, running.model), name="courteous sql", daemon=True)
     worker.start()

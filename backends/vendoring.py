@@ -7,16 +7,15 @@ from functools import cache
 from importlib import import_module
 from pkgutil import iter_modules
 from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 from courteous.compiler import runtime
-from courteous.compiler.analysis.graphs import reachable
+from courteous.compiler.analysis.graphs import components, reachable
 
 
 @cache
 def runtime_modules() -> tuple[ModuleType, ...]:
-    names = ["values", *(module.name for module in iter_modules(runtime.__path__))]
-    return tuple(import_module(f"{runtime.__name__}.{name}") for name in dict.fromkeys(names))
+    return tuple(import_module(f"{runtime.__name__}.{module.name}") for module in iter_modules(runtime.__path__))
 
 
 @cache
@@ -29,31 +28,50 @@ def _mentions(node: ast.AST) -> set[str]:
     return {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
 
 
-def _definitions(module: ModuleType) -> Iterable[tuple[str, ast.stmt, str]]:
+class _Definition(NamedTuple):
+    name: str
+    node: ast.stmt
+    text: str
+    decorators: str = ""  # they register built-ins
+
+
+def _definitions(module: ModuleType) -> Iterable[_Definition]:
     source = inspect.getsource(module)
     lines = source.splitlines()
     for node in ast.parse(source).body:
+        text = "\n".join(lines[node.lineno - 1 : node.end_lineno])
         if isinstance(node, ast.Import | ast.ImportFrom):
             origin = getattr(node, "module", None)
             for alias in () if (origin or "").startswith("courteous") else node.names:
-                yield alias.name, node, f"from {origin} " * bool(origin) + f"import {alias.name}"
+                yield _Definition(alias.name, node, f"from {origin} " * bool(origin) + f"import {alias.name}")
         elif isinstance(node, ast.FunctionDef | ast.ClassDef):
-            node.decorator_list = []  # they only register built-ins
-            yield node.name, node, "\n" + "\n".join(lines[node.lineno - 1 : node.end_lineno]) + "\n"
+            decorators = "".join(f"@{ast.unparse(each)}\n" for each in node.decorator_list)
+            node.decorator_list = []
+            yield _Definition(node.name, node, text + "\n", decorators)
         elif isinstance(node, ast.Assign | ast.AnnAssign):
-            target = node.targets[0] if isinstance(node, ast.Assign) else node.target
-            yield ast.unparse(target), node, "\n".join(lines[node.lineno - 1 : node.end_lineno])
+            yield _Definition(ast.unparse(node.targets[0] if isinstance(node, ast.Assign) else node.target), node, text)
+
+
+def _in_import_order(modules: Iterable[ModuleType]) -> list[ModuleType]:
+    by_name = {module.__name__: module for module in modules}
+    graph = {
+        name: [other for other in by_name if f"from {other} import" in inspect.getsource(module)]
+        for name, module in by_name.items()
+    }
+    return [by_name[name] for component in components(graph) for name in component]
 
 
 def support_for(code: str, *modules: ModuleType) -> str:
     """The imports and definitions, from the runtime and these modules, that the code uses."""
-    found = {
-        name: (node, text) for module in (*runtime_modules(), *modules) for name, node, text in _definitions(module)
-    }
-    needed = reachable({name: _mentions(node) for name, (node, _) in found.items()}, _mentions(ast.parse(code)))
-    kept = [(node, text) for name, (node, text) in found.items() if name in needed]
-    imports = sorted(text for node, text in kept if isinstance(node, ast.Import | ast.ImportFrom))
-    # Constants may call what is defined in a later module, and a default argument may use an earlier constant.
-    late = [text for node, text in kept if isinstance(node, ast.AnnAssign)]
-    rest = [text for node, text in kept if not isinstance(node, ast.Import | ast.ImportFrom | ast.AnnAssign)]
-    return "\n".join([*imports, "", *rest, *late])
+    found = [each for module in _in_import_order((*runtime_modules(), *modules)) for each in _definitions(module)]
+    graph = {each.name: _mentions(each.node) for each in found}
+    # Code that looks built-ins up by name needs them all, registered.
+    graph["BUILTINS"] = graph["KIF_BUILTINS"] = {"builtin", *(each.name for each in found if each.decorators)}
+    needed = reachable(graph, _mentions(ast.parse(code)))
+    imports, rest = set(), []
+    for name, node, text, decorators in found:
+        if name in needed and isinstance(node, ast.Import | ast.ImportFrom):
+            imports.add(text)
+        elif name in needed:
+            rest.append("\n" * text.endswith("\n") + decorators * ("builtin" in needed) + text)
+    return "\n".join([*sorted(imports), "", *rest])

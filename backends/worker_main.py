@@ -15,7 +15,7 @@ from typing import Any
 def _listen(descriptor: int, requests: "SimpleQueue[Any]", folder: str) -> None:
     """The pipe closes even if the parent is killed outright, and that must end a running engine too."""
     try:
-        with open(descriptor, "rb") as stream:
+        with os.fdopen(descriptor, "rb") as stream:
             while True:
                 requests.put(pickle.load(stream))
     finally:
@@ -34,7 +34,7 @@ def serve(module: str, folder: str) -> None:
     requests: SimpleQueue[tuple[str, tuple[Any, ...]]] = SimpleQueue()
     threading.Thread(target=_listen, args=(incoming, requests, folder), daemon=True).start()
     functions = import_module(module)
-    with open(outgoing, "wb") as replies:
+    with os.fdopen(outgoing, "wb") as replies:
         while True:
             name, arguments = requests.get()
             try:

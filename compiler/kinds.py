@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from decimal import Decimal
 from fractions import Fraction
-from functools import reduce
+from functools import lru_cache, reduce
 from math import ceil, floor, inf
 from typing import Any, NamedTuple
 
@@ -73,6 +73,11 @@ def bounded(sorts: Sort, low: Any, high: Any, places: float) -> Kind:
 
 def union(kinds: Iterable[Kind]) -> Kind:
     return reduce(Kind.union, kinds, NOTHING)
+
+
+@lru_cache(1 << 12, typed=True)
+def of_value(value: Any) -> Kind:
+    return of_values((value,))
 
 
 def of_values(values: Collection[Any]) -> Kind:

@@ -16,13 +16,15 @@ from courteous.compiler.passes.add_failure_rules import add_failure_rules
 from courteous.compiler.passes.assemble import assemble
 from courteous.compiler.passes.drop_irrelevant import drop_irrelevant
 from courteous.compiler.passes.drop_unreachable import drop_unreachable
+from courteous.compiler.passes.expand_higher_order import expand_higher_order, is_higher
 from courteous.compiler.passes.inline import inline
-from courteous.compiler.passes.normalize import Normalizer
+from courteous.compiler.passes.normalize import Normalizer, normalize
 from courteous.compiler.passes.order_steps import order_steps
 from courteous.compiler.passes.push_constants import push_constants
 from courteous.compiler.passes.settle_propositions import settle_propositions
 from courteous.compiler.passes.shorten_negations import shorten_negations
 from courteous.compiler.passes.simplify import simplify
+from courteous.compiler.passes.tabulate import tabulate
 from courteous.compiler.passes.transform import transform
 from courteous.compiler.passes.widen_contexts import widen_contexts
 from courteous.compiler.program import Program
@@ -49,6 +51,7 @@ class Request:
     inputs: Mapping[Predicate, tuple[Kind, ...]] = field(default_factory=dict)  # tables that come later
     optimize: bool = True
     prefer_ranks: bool = False
+    for_reading: bool = True  # every rule keeps clauses of its own, even where a table of them would run faster
 
 
 class Compiler:
@@ -58,18 +61,20 @@ class Compiler:
         self.survey = Survey(ruleset)
 
     @cached_property
+    def expanded(self) -> Survey:
+        """The survey, with higher-order operators written out."""
+        return expand_higher_order(self.survey)[0]
+
+    @cached_property
     def normalized(self) -> Normalizer:
-        survey = self.survey
-        normalizer = Normalizer(survey)
-        normalizer.add((*survey.rules, *survey.definitions, *survey.mutexes, *survey.declared("sensor").values()))
-        return normalizer
+        return normalize(self.expanded)
 
     @cached_property
     def _own_findings(self) -> list[Diagnostic]:
         normalized = self.normalized
         computing = {id(c.origin): c.origin for c in normalized.clauses if c.head.args or len(c.atoms) < len(c.steps)}
         return [
-            *lint.check_calls(filter(None, (*computing.values(), *self.survey.definitions))),
+            *lint.check_calls(filter(None, (*computing.values(), *self.survey.definitions, *self.survey.mutexes))),
             *lint.check_declarations(self.survey),
             *normalized.errors,
             *check_priorities(self.survey, normalized.clauses, normalized.mutexes),
@@ -88,12 +93,15 @@ class Compiler:
 
     def theory(self, request: Request) -> Theory:
         """The courteous program that the request's outputs depend on."""
-        normalized = self.normalized
-        asked = Normalizer(self.survey, "q", normalized.on_demand)
-        asked.add(request.queries)
+        survey, normalized, queries = self.expanded, self.normalized, request.queries
+        if any(map(is_higher, queries)):
+            survey, queries = expand_higher_order(self.survey, queries)
+            normalized = normalize(survey)
+        asked = Normalizer(survey, "q", normalized.on_demand)
+        asked.add(queries)
         refuse_errors([*self._own_findings, *lint.check_calls(request.queries), *asked.errors])
         clauses = normalized.clauses + asked.clauses
-        whole = assemble(self.survey, clauses, normalized.mutexes, request.tables, request.inputs, request.outputs)
+        whole = assemble(survey, clauses, normalized.mutexes, request.tables, request.inputs, request.outputs)
         inputs = {**whole.program.inputs, **normalized.sensed}
         theory = drop_irrelevant(
             whole._replace(program=replace(whole.program, inputs=inputs, demands=normalized.demands))
@@ -108,6 +116,8 @@ class Compiler:
     def program(self, request: Request) -> Program:
         program = transform(self.theory(request), request.optimize, request.prefer_ranks)
         refuse_recursive_aggregates(program, ())
+        if request.optimize and not request.for_reading:
+            program = tabulate(program)
         for rewrite in (OPTIMIZED_QUERY if request.queries else OPTIMIZED) if request.optimize else PLAIN:
             program = rewrite(program)
         return program

@@ -120,6 +120,8 @@ class Program:
     ties: Mapping[Predicate, Tie] = field(default_factory=dict)
     failures: Mapping[Predicate, Failure] = field(default_factory=dict)
     demands: Mapping[Predicate, Predicate] = field(default_factory=dict)  # the inputs that each sensor is asked about
+    columns: Mapping[Predicate, tuple[str, ...]] = field(default_factory=dict)  # of each declared `input`
+    origins: tuple[Statement | None, ...] = ()  # of the clauses that became rows of tables
     two_valued: bool = False  # nothing is undefined, even if there is a cycle through negation
 
     @cached_property

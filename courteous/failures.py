@@ -6,6 +6,7 @@ from typing import Any
 from courteous.backends.protocol import Model
 from courteous.compiler.errors import InputError
 from courteous.compiler.passes.add_failure_rules import UNDEFINED
+from courteous.compiler.passes.tabulate import WHICH_RULE
 from courteous.compiler.program import Failure, Program, written_name
 from courteous.compiler.runtime.aggregates import AGGREGATES
 from courteous.compiler.runtime.table import BUILTINS
@@ -24,13 +25,13 @@ def raise_failures(program: Program, model: Model) -> None:
     for predicate, failure in program.failures.items():
         rows = [row for part in model if predicate in part for row in part[predicate].rows]
         if rows:
-            raise _describe(failure, rows)
+            raise _describe(failure, rows, program)
 
 
-def _describe(failure: Failure, rows: list[Row]) -> InputError:
+def _describe(failure: Failure, rows: list[Row], program: Program) -> InputError:
     row = min(rows, key=row_order)
     binding = dict(zip(failure.variables, row, strict=True))
-    at = position_of(failure.origin)
+    at = position_of(program.origins[binding[WHICH_RULE]] if WHICH_RULE in binding else failure.origin)
     if failure.cause == UNDEFINED:
         message, hint = "cannot aggregate literals that are undefined", "`courteous check` shows the cycle"
     elif isinstance(failure.cause, str):

@@ -8,6 +8,7 @@ from courteous.backends.python import Relations, evaluator, model_of
 from courteous.backends.watchdog import watched
 from courteous.compiler.errors import InputError
 from courteous.compiler.kinds import ANYTHING
+from courteous.compiler.limits import Limits
 from courteous.compiler.passes.normalize import SENSED
 from courteous.compiler.runtime.relations import StoredRelation
 from courteous.compiler.runtime.values import Row
@@ -28,7 +29,7 @@ class Prepared:
         inputs = dict(problem.inputs)
         if self._query.parameters:
             inputs[self._query.parameters] = (ANYTHING,) * len(given)
-        self._program = program = problem.program([self._query.predicate], inputs=inputs)
+        self._program = program = problem.program([self._query.predicate], inputs=inputs, for_reading=False)
         self._evaluate = evaluator(program)
         self._limits = problem.settings.limits
         self._fixed = [StoredRelation(table.rows) for table in program.facts.values()]
@@ -49,12 +50,12 @@ class Prepared:
             raise InputError(f"this query takes values for {', '.join(self._given) or 'no variables'}")
         return self.ask(self._read(facts or {}, [values[name] for name in self._given] if values else ()))
 
-    def ask(self, relations: Sequence[Collection[Row]]) -> Answers:
+    def ask(self, relations: Sequence[Collection[Row]], limits: Limits | None = None) -> Answers:
         """Answer from rows that are known to be good: one collection for each of `inputs`."""
         if self._sensors:
             true, undefined = self._with_sensors(self._sensors, relations)
         else:
-            true, undefined = watched(self._limits, self._evaluate, *self._fixed, *relations)
+            true, undefined = watched(limits or self._limits, self._evaluate, *self._fixed, *relations)
         conflicts = []
         troubled = self._always_conflicts
         for number in self._reports:

@@ -46,6 +46,8 @@ class Problem:
         self.settings = settings
         with settings.phase("reading facts"):
             statements, sources = split_facts(facts)
+            if settings.engine == "auto":
+                selection.warm_up(sum(source.size for source in sources))
             if statements:
                 compiler = Compiler(compiler.survey.ruleset + statements)
             self.queries: list[Query] = [read_query(query, compiler.survey, given) for query in queries]
@@ -90,6 +92,7 @@ class Problem:
         outputs: Iterable[Predicate],
         backend: Backend | None = None,
         inputs: Mapping[Predicate, tuple[Kind, ...]] | None = None,
+        for_reading: bool = True,
     ) -> Program:
         request = Request(
             frozenset(outputs),
@@ -98,6 +101,7 @@ class Problem:
             self.inputs if inputs is None else inputs,
             self.settings.optimize,
             backend is not None and backend.prefers_ranks,
+            for_reading,
         )
         with self.settings.phase("compiling"):
             return self.compiler.program(request)
@@ -108,10 +112,10 @@ class Problem:
 
         def program_for(backend: Backend) -> Program:
             if backend.prefers_ranks not in compiled:
-                compiled[backend.prefers_ranks] = self.program(outputs, backend)
+                compiled[backend.prefers_ranks] = self.program(outputs, backend, for_reading=False)
             return compiled[backend.prefers_ranks]
 
-        *hopeful, sure = selection.candidates(self.tables) if engine == "auto" else [engine]
+        *hopeful, sure = selection.candidates(self.tables, program_for) if engine == "auto" else [engine]
         for backend in map(registry.backend, hopeful):
             with suppress(UnsupportedError):
                 return self._solve_on(backend, program_for(backend))

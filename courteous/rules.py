@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from courteous.backends import registry
 from courteous.backends.protocol import Backend
+from courteous.compiler.errors import Diagnostic
 from courteous.compiler.pipeline import Compiler
-from courteous.compiler.syntax.formats import read_rule_file, read_rules, write_rules
+from courteous.compiler.syntax.formats import read_rule_files, read_rules, write_rules
 from courteous.compiler.syntax.tree import Formula, Ruleset
 from courteous.problem import Problem
 from courteous.results import Answers, Conclusions
@@ -25,9 +26,13 @@ if TYPE_CHECKING:
     from courteous.prepared import Prepared
 
 
-def load(*paths: str | PathLike[str], format: str | None = None) -> Rules:
-    """Read rule files, which may be of different formats, as one ruleset."""
-    return Rules(tuple(statement for path in paths for statement in read_rule_file(path, format)))
+def load(*paths: str | PathLike[str], format: str | None = None, skip_unsupported: bool = False) -> Rules:
+    """Read rule files, which may be of different formats, as one ruleset.
+
+    With `skip_unsupported`, KIF sentences that are not rules are left out, and listed in the result's `skipped`.
+    """
+    skipped: list[Diagnostic] = []
+    return Rules(read_rule_files(paths, format, skipped if skip_unsupported else None), tuple(skipped))
 
 
 def parse(text: str | bytes, format: str = "clp", name: str = "<text>") -> Rules:
@@ -41,8 +46,9 @@ class Rules:
     keyword arguments.
     """
 
-    def __init__(self, statements: Ruleset = ()) -> None:
+    def __init__(self, statements: Ruleset = (), skipped: tuple[Diagnostic, ...] = ()) -> None:
         self._statements = statements
+        self.skipped = skipped
 
     @property
     def statements(self) -> Ruleset:
@@ -53,7 +59,7 @@ class Rules:
         return Compiler(self._statements)
 
     def __add__(self, other: Rules) -> Rules:
-        return Rules(self._statements + other._statements)
+        return Rules(self._statements + other._statements, self.skipped + other.skipped)
 
     def __repr__(self) -> str:
         return f"<Rules: {len(self._statements):,} statements>"

@@ -1,4 +1,4 @@
-"""Lets a program whose inputs are still to come be plain ASP, by assuming that the numbers in them are small and whole."""
+"""Lets a program whose inputs are still to come be plain ASP, by assuming that their numbers are small integers."""
 
 from dataclasses import replace
 

@@ -23,12 +23,15 @@ def _as_terms(symbols: Iterable[clingo.Symbol]) -> str:
     return str(clingo.Function("", list(symbols)))[1:-1]
 
 
-def _external(function: Callable[..., Iterable[Any]]) -> Callable[..., list[clingo.Symbol]]:
-    @lru_cache(1 << 16)
-    def call(*symbols: clingo.Symbol) -> list[clingo.Symbol]:
-        return [clingo.parse_term(to_asp(value)) for value in function(*from_asp(",".join(map(str, symbols))))]
+def _context(functions: Mapping[str, Callable[..., Iterable[Any]]]) -> SimpleNamespace:
+    """The functions, over clingo's symbols. Converting costs more than computing, so conversions are remembered."""
+    read = lru_cache(1 << 18)(lambda symbol: from_asp(str(symbol))[0])
+    write = lru_cache(1 << 18)(lambda value: clingo.parse_term(to_asp(value)))
 
-    return call
+    def external(function: Callable[..., Iterable[Any]]) -> Callable[..., list[clingo.Symbol]]:
+        return lambda *symbols: [*map(write, function(*map(read, symbols)))]
+
+    return SimpleNamespace(**{name: external(function) for name, function in functions.items()})
 
 
 def _reduced_facts(control: clingo.Control, reduction: Reduction) -> str:
@@ -44,7 +47,7 @@ def _reduced_facts(control: clingo.Control, reduction: Reduction) -> str:
 def solve_stages(stages: Sequence[Stage], functions: Mapping[str, Callable[..., Iterable[Any]]], doubled: bool) -> str:
     """The shown atoms of the model, with commas between them."""
     control = clingo.Control(["--warn=none", *["--heuristic=Domain"] * doubled])
-    context = SimpleNamespace(**{name: _external(function) for name, function in functions.items()})
+    context = _context(functions)
     for number, (reductions, rules) in enumerate(stages):
         facts = "".join(_reduced_facts(control, reduction) for reduction in reductions)
         control.add(f"stage{number}", [], facts + rules)

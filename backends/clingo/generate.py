@@ -1,7 +1,7 @@
 """A program as ASP whose one preferred model is the well-founded model.
 
 A predicate that may be undefined has two copies, true and possible. A rule's positive conditions read its own copy and
-its negated ones the other. That program always has a stable model, and the one with the fewest true atoms is the answer.
+its negated ones the other. That program always has a stable model; the answer has the fewest true atoms.
 """
 
 from collections.abc import Iterator
@@ -112,7 +112,8 @@ class Generator:
             f"{self.name(source.predicate)}({', '.join(writer.pattern(a) if a in key else '_' for a in source.args)})"
         )
         elements = ", ".join(map(writer.pattern, local[: 1 if clause.reduce in ("min", "max") else None]))
-        return f"{head} :- {group}, {names[result]} = #{clause.reduce} {{ {elements} : {self._atom(source, writer, False)} }}."
+        aggregate = f"#{clause.reduce} {{ {elements} : {self._atom(source, writer, False)} }}"
+        return f"{head} :- {group}, {names[result]} = {aggregate}."
 
     def _hosted(self, clause: Clause) -> tuple[str, int, list[int], int, str, str]:
         source = clause.atoms[0]

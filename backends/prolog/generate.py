@@ -84,7 +84,8 @@ class Generator:
             elif step.positive or step.predicate not in inside:
                 possible = step.positive and not clause.reduce
                 bound = tuple(n for n, arg in enumerate(step.args) if writer.environment.keys() >= {*variables_in(arg)})
-                self.lookups.setdefault(self.copy(step.predicate, possible), {})[bound] = None
+                if goals:  # the first goal runs once, so a scan costs less than an index
+                    self.lookups.setdefault(self.copy(step.predicate, possible), {})[bound] = None
                 goals.append("\\+ " * (not step.positive) + self._atom(step, writer, possible))
             self.planner.kinds.advance(writer.environment, step)
         return goals

@@ -83,7 +83,7 @@ def _simple_value(cell: str) -> Any:
 
 
 def read_cells(text: str) -> list[Any]:
-    """A cell is a tag and a text: `a` a symbol, `n` a number, `s` a string, `d` a date; `(` and `)` enclose a compound."""
+    """A cell is a tag and a text: `a` symbol, `n` number, `s` string, `d` date. `(` and `)` enclose a compound."""
     cells = text.split(END_OF_CELL)[:-1]
     known = {cell: _simple_value(cell) for cell in set(cells) - {"(", ")"}}
     if "(" not in cells:

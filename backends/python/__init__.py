@@ -57,6 +57,7 @@ class Python(Backend):
             code=Generator(program, cite=True),
             facts=[(comment_text(str(p)), [*map(literal, dict.fromkeys(t.rows))]) for p, t in program.facts.items()],
             inputs=[(key(p), [*map(_conversion, kinds)]) for p, kinds in program.inputs.items()],
+            required=[key(p) for p in program.inputs if p._replace(role="") in program.columns],
             outputs=[(key(p), "neg " * p.neg + show(p.name), n) for n, p in results if p in program.outputs],
             stated=[(key(p), "neg " * p.neg + show(p.name), n) for n, p in facts if p in program.outputs],
             ties=[(key(program.ties[p].literals[0].predicate), n) for n, p in results if p in program.ties],

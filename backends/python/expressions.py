@@ -1,6 +1,8 @@
 """Terms and built-in steps as Python expressions."""
 
 from collections.abc import Mapping
+from decimal import Decimal, DecimalTuple
+from functools import reduce
 from math import isfinite
 from typing import Any
 
@@ -12,10 +14,14 @@ from courteous.compiler.terms import is_value
 
 _EQUALITIES = {"equals": "==", "notEquals": "!="}
 _ORDERINGS = {"lessThan": "<", "lessThanOrEqual": "<=", "greaterThan": ">", "greaterThanOrEqual": ">="}
+_DECIMAL = {"+": "add", "-": "subtract", "*": "multiply"}
+_ROUNDINGS = {"round": "ROUND_HALF_UP", "roundHalfEven": "ROUND_HALF_EVEN"}
 
 
 def literal(value: Any) -> str:
     """Python source for a value or a row."""
+    if type(value) is DecimalTuple:  # a unit to round to, whose exponent matters
+        return repr(Decimal(value))
     if type(value) is tuple:
         return tuple_of([*map(literal, value)])
     return repr(value).removeprefix("datetime.")
@@ -49,7 +55,9 @@ class Expressions:
         if isinstance(term, Var):
             return self.names[term]
         if isinstance(term, Call):
-            return self._operator(term) or f"{_function(term.name)}({', '.join(map(self.term, term.args))})"
+            if (native := self._operator(term)) or (native := self._decimal(term)):
+                return native
+            return f"{_function(term.name)}({', '.join(map(self.term, term.args))})"
         if isinstance(term, int | str):
             return repr(term)
         return self.constants[term] if is_value(term) else self.row(term)  # type: ignore[arg-type]
@@ -66,6 +74,31 @@ class Expressions:
             if isfinite(result.high - result.low) or not (self.growing or call.name == "*"):
                 sign = call.name
         return f"({f' {sign} '.join(map(self.term, call.args))})" if sign else None
+
+    def _decimal(self, call: Call) -> str | None:
+        """Money arithmetic, straight on `Decimal`s, with the result made canonical once."""
+        exact = self._exact(call) if call.name in (*_DECIMAL, *_ROUNDINGS, "/") else None
+        return exact and f"canonical({exact})"
+
+    def _exact(self, term: Term) -> str | None:
+        """An integer or a `Decimal` that may have trailing zeros; None if the kinds do not allow it."""
+        kind = kind_of(term, self.environment)
+        if not (kind.sorts and kind.within(Sort.INTEGER | Sort.DECIMAL)) or can_fail(term, self.environment):
+            return None
+        if not isinstance(term, Call) or term.name not in (*_DECIMAL, *_ROUNDINGS, "/"):
+            return self.term(term)
+        if native := self._operator(term):
+            return native
+        name, args = term.name, term.args
+        if name == "/" and len(args) == 2 and type(args[1]) is int:
+            name, args = "*", (args[0], BUILTINS["/"].implementation(args[1]))
+        parts = [*filter(None, map(self._exact, args))]
+        if len(parts) < max(len(args), 2):
+            return None
+        if name in _ROUNDINGS and type(args[1]) is int and abs(args[1]) < 100:
+            unit = self.constants[Decimal((0, (1,), -args[1])).as_tuple()]
+            return f"Decimal({parts[0]}).quantize({unit}, {_ROUNDINGS[name]!r}, EXACT)"
+        return reduce(lambda a, b: f"EXACT.{_DECIMAL[name]}({a}, {b})", parts) if name in _DECIMAL else None
 
     def attempt(self, term: Term) -> str:
         """The value, or None if the computation fails."""

@@ -6,7 +6,7 @@ from math import inf
 
 from courteous.compiler.analysis.safety import schedule
 from courteous.compiler.analysis.strata import strata
-from courteous.compiler.kinds import ANYTHING, NOTHING, Kind, bounded, of_sorts, of_values, union
+from courteous.compiler.kinds import ANYTHING, NOTHING, Kind, bounded, of_sorts, of_value, union
 from courteous.compiler.program import Atom, Check, Clause, Each, Equal, Program, Step, by_head
 from courteous.compiler.runtime.table import BUILTINS, Sort
 from courteous.compiler.syntax.tree import Call, Predicate, Term, Var
@@ -18,6 +18,7 @@ ORDERINGS = frozenset(["lessThan", "lessThanOrEqual", "greaterThan", "greaterTha
 _ORDERED = (Sort.NUMBER, Sort.DATE, Sort.SYMBOL, Sort.STRING)
 _SORT_TESTS = {"isNumber": Sort.NUMBER, "isInteger": Sort.INTEGER, "isDate": Sort.DATE}
 _MOST_ROWS = 2**31 - 2  # no engine holds a group as large within any memory limit
+_COMPOUND = of_sorts(Sort.COMPOUND)
 _NUMBER = of_sorts(Sort.NUMBER)
 
 
@@ -139,7 +140,7 @@ def kind_of(term: Term, environment: Environment) -> Kind:
     if isinstance(term, Var):
         return environment[term]
     if not isinstance(term, Call):
-        return of_values((term,))
+        return _COMPOUND if isinstance(term, tuple) else of_value(term)
     kinds = [kind_of(argument, environment) for argument in term.args]
     if term.name in ("min", "max"):
         return union(kinds)

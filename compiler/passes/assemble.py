@@ -1,8 +1,8 @@
 """Joins a ruleset's clauses with its facts, its tables and its goals."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
-from courteous.compiler.analysis.disputes import STATED, SUPPLIED, may_match, oppositions
+from courteous.compiler.analysis.disputes import STATED, SUPPLIED, may_match
 from courteous.compiler.analysis.survey import Survey
 from courteous.compiler.kinds import Kind
 from courteous.compiler.passes.normalize import LABELS
@@ -28,11 +28,16 @@ def assemble(
         listed.append(_chain_clause(survey, facts))
     derived = dict.fromkeys([clause.head.predicate for clause in listed])
     concluded = {**derived, **stated, **tables, **inputs}
-    opposed = oppositions(mutexes, concluded if stated or tables or inputs else {})
-    disputed = {side.predicate for each in opposed for side in (each.left, each.right)}
+    effective = tuple(
+        each for each in mutexes if each.left.predicate in concluded and each.right.predicate in concluded
+    )
+    in_mutex = {side.predicate for each in effective for side in (each.left, each.right)}
+
+    def disputed(predicate: Predicate) -> bool:
+        return predicate in in_mutex or (not predicate.role and predicate.complement in concluded)
 
     def home(predicate: Predicate, role: str, shared: bool) -> Predicate:
-        if not (shared or predicate in derived or predicate in disputed):
+        if not (shared or predicate in derived or disputed(predicate)):
             return predicate
         head = general(predicate)
         listed.append(Clause(head, (auxiliary(role, predicate, head.args),)))
@@ -41,12 +46,10 @@ def assemble(
     facts |= {home(p, STATED, p in tables or p in inputs): table for p, table in stated.items()}
     facts |= {home(p, SUPPLIED, p in stated or p == OVERRIDES): table for p, table in tables.items()}
     later = {home(p, SUPPLIED, p in stated or p == OVERRIDES): kinds for p, kinds in inputs.items()}
-    effective = tuple(
-        each for each in mutexes if each.left.predicate in concluded and each.right.predicate in concluded
-    )
     if any(head.name == OVERRIDES.name for head in derived):
-        listed += _label_clauses(listed, effective, concluded)
-    return Theory(Program(tuple(listed), outputs, facts, later), effective, survey.priorities)
+        listed += _label_clauses(listed, disputed)
+    columns = {p: tuple(column.name for column in each.columns) for p, each in survey.declared("input").items()}
+    return Theory(Program(tuple(listed), outputs, facts, later, columns=columns), effective, survey.priorities)
 
 
 def _chain_clause(survey: Survey, facts: dict[Predicate, Table]) -> Clause:
@@ -57,9 +60,7 @@ def _chain_clause(survey: Survey, facts: dict[Predicate, Table]) -> Clause:
     return Clause(Atom(OVERRIDES, (stronger, weaker)), (above, below, Check("lessThan", (high, low))))
 
 
-def _label_clauses(
-    clauses: list[Clause], mutexes: Iterable[Opposition], concluded: Mapping[Predicate, object]
-) -> list[Clause]:
+def _label_clauses(clauses: list[Clause], disputed: Callable[[Predicate], bool]) -> list[Clause]:
     """Define each predicate of labels by the rules whose label can match, if they are labelled or disputed."""
     wanted = {
         step.predicate: step.args[0]
@@ -68,10 +69,9 @@ def _label_clauses(
         for step in clause.atoms
         if step.predicate.role.startswith(LABELS)
     }
-    disputed = {side.predicate for each in oppositions(mutexes, concluded) for side in (each.left, each.right)}
     return [
         Clause(Atom(predicate, (clause.label,)), clause.steps, clause.origin)
         for predicate, pattern in wanted.items()
         for clause in clauses
-        if (clause.label != EMPTY_LABEL or clause.head.predicate in disputed) and may_match(pattern, clause.label)
+        if (clause.label != EMPTY_LABEL or disputed(clause.head.predicate)) and may_match(pattern, clause.label)
     ]

@@ -152,6 +152,12 @@ class Normalizer:
         self.mutexes.append(Opposition(left, right, given, mutex))
 
 
+def normalize(survey: Survey) -> Normalizer:
+    normalizer = Normalizer(survey)
+    normalizer.add((*survey.rules, *survey.definitions, *survey.mutexes, *survey.declared("sensor").values()))
+    return normalizer
+
+
 def _own_scope(statement: Statement) -> dict[Var, Term]:
     return {variable: variable for variable in free_variables(statement)}
 

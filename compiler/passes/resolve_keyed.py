@@ -9,6 +9,7 @@ from courteous.compiler.analysis.disputes import Dispute
 from courteous.compiler.passes.resolve_pairwise import MOST_TEAMS, team_role
 from courteous.compiler.program import Atom, Check, Clause, Program, Tie, auxiliary, general
 from courteous.compiler.syntax.tree import Term, Var
+from courteous.compiler.table import Table
 from courteous.compiler.terms import substitute
 
 
@@ -18,6 +19,8 @@ def resolve_keyed(dispute: Dispute, prefer_ranks: bool) -> Program:
     key = _key_of(dispute, head)
     winner = auxiliary("unrefuted", predicate, head.args) if dispute.may_tie else head
     few = len(dispute.teams) <= (1 if prefer_ranks else MOST_TEAMS)
+    if not (few or dispute.may_tie):
+        return _by_rank_alone(dispute, winner)
     clauses = list(_by_negation(dispute, winner) if few else _by_rank(dispute, winner))
     if not dispute.may_tie:
         return Program(tuple(clauses), frozenset())
@@ -64,3 +67,19 @@ def _by_rank(dispute: Dispute, winner: Atom) -> Iterable[Clause]:
     best = auxiliary("best", predicate, (*_key_of(dispute, winner), rank))
     yield Clause(best, (candidate,), origin, reduce="min")
     yield Clause(winner, (candidate, best), origin)
+
+
+def _by_rank_alone(dispute: Dispute, winner: Atom) -> Program:
+    """Each team gives one fixed value, so the best rank tells the value, and no join with the candidates is needed."""
+    predicate, origin, rank = dispute.predicates[0], dispute.oppositions[0].origin, Var("Rank")
+    key = _key_of(dispute, winner)
+    claim, best = auxiliary("claimed", predicate, (rank, *key)), auxiliary("best", predicate, (*key, rank))
+    offer = auxiliary("offer", predicate, (rank, *(argument for argument in winner.args if argument not in key)))
+    clauses = [
+        clause._replace(head=claim._replace(args=(number, *_key_of(dispute, clause.head))))
+        for number, team in enumerate(dispute.teams)
+        for clause in team.clauses
+    ]
+    clauses += [Clause(best, (claim,), origin, reduce="min"), Clause(winner, (best, offer), origin)]
+    offers = [(number, *(dispute.fixed_value(team) or ())) for number, team in enumerate(dispute.teams)]
+    return Program(tuple(clauses), frozenset(), {offer.predicate: Table(len(offer.args), offers)})

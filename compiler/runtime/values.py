@@ -7,7 +7,7 @@ form: `int` if whole, else `Decimal` if its digits end, else `Fraction`. Equal v
 
 import re
 from datetime import date
-from decimal import MAX_EMAX, MAX_PREC, MIN_EMIN, Context, Decimal
+from decimal import MAX_EMAX, MAX_PREC, MIN_EMIN, Context, Decimal, Inexact, Subnormal
 from fractions import Fraction
 from typing import Any, Self
 
@@ -17,6 +17,8 @@ MAX_VALUE_LENGTH = 10_000_000
 LIST = "listof"
 SET = "setof"
 EXACT = Context(prec=MAX_PREC, Emax=MAX_EMAX, Emin=MIN_EMIN)
+_BOUNDED = Context(prec=MAX_DIGITS, Emax=MAX_DIGITS - 1, Emin=1 - MAX_DIGITS, traps=[Inexact, Subnormal])
+_TOO_SMALL = -(10**MAX_DIGITS)
 _TOO_LARGE = 10**MAX_DIGITS
 _BARE_SYMBOL = re.compile(r"[^\W\d]\w*")
 _ESCAPES = {ord("\\"): "\\\\", ord("\n"): "\\n", ord("\t"): "\\t", ord("\r"): "\\r"}
@@ -56,14 +58,17 @@ class ValueTooLargeError(Exception):
 
 def canonical(number: Number) -> Number:
     """The one form of a number."""
+    if type(number) is int and _TOO_SMALL < number < _TOO_LARGE:
+        return number
     if isinstance(number, Decimal):
-        number = number.normalize(EXACT)
-        if not -MAX_DIGITS < number.adjusted() < MAX_DIGITS or len(str(number)) > MAX_DIGITS + 10:
-            raise ValueTooLargeError(f"a number has more than {MAX_DIGITS} digits")
+        try:
+            number = _BOUNDED.normalize(number)
+        except ArithmeticError:
+            raise ValueTooLargeError(f"a number has more than {MAX_DIGITS} digits") from None
         whole = int(number)
         return whole if whole == number else number
     below = number.denominator
-    if below >= _TOO_LARGE or not -_TOO_LARGE < number.numerator < _TOO_LARGE:
+    if below >= _TOO_LARGE or not _TOO_SMALL < number.numerator < _TOO_LARGE:
         raise ValueTooLargeError(f"a number has more than {MAX_DIGITS} digits")
     if below == 1:
         return number.numerator

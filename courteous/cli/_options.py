@@ -1,7 +1,7 @@
 """The arguments and options that commands share."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, wraps
 from pathlib import Path
@@ -48,6 +48,7 @@ def stacked(*decorators: Callable[[Command], Command]) -> Callable[[Command], Co
 from_option = click.option(
     "--from", "from_", type=click.Choice(READABLE), help="The rules' format, if not by extension."
 )
+skip_option = click.option("--skip-unsupported", is_flag=True, help="Leave out KIF sentences that are not rules.")
 output_option = click.option("-o", "--output", type=FILE, help="Write to this file.")
 engine_option = click.option(
     "--engine",
@@ -72,6 +73,7 @@ limit_options = stacked(
 )
 _JOB_OPTIONS = stacked(
     from_option,
+    skip_option,
     click.option(
         "--facts", multiple=True, type=click.Path(), metavar="[NAME=]FILE", help="A table, or a file of facts."
     ),
@@ -84,6 +86,15 @@ _JOB_OPTIONS = stacked(
 )
 
 
+def load_reporting(paths: Sequence[str], format: str | None, skip_unsupported: bool, verbose: bool = False) -> Rules:
+    rules = load(*paths, format=format, skip_unsupported=skip_unsupported)
+    for reason in rules.skipped if verbose else ():
+        report(reason)
+    if rules.skipped:
+        report(f"skipped {len(rules.skipped):,} sentence{'s' * (len(rules.skipped) > 1)} that cannot be run as rules")
+    return rules
+
+
 @dataclass
 class Job:
     """The rules, facts and settings that a command was given."""
@@ -92,6 +103,8 @@ class Job:
     format: str | None
     facts: Facts
     options: Options
+    skip_unsupported: bool = False
+    verbose: bool = False
 
     @cached_property
     def settings(self) -> Settings:
@@ -101,7 +114,7 @@ class Job:
     def rules(self) -> Rules:
         self.settings.warm_up()
         with self.settings.phase("reading rules"):
-            return load(*self.paths, format=self.format)
+            return load_reporting(self.paths, self.format, self.skip_unsupported, self.verbose)
 
 
 def _fact_source(text: str) -> Any:
@@ -116,6 +129,7 @@ def job_options(command: Command) -> Command:
     def run(
         from_: str | None,
         facts: tuple[str, ...],
+        skip_unsupported: bool,
         no_header: bool,
         decimal_mark: str | None,
         date_order: str | None,
@@ -139,7 +153,7 @@ def job_options(command: Command) -> Command:
                 report=report,
                 progress=progress.show,
             )
-            job = Job(paths, from_, [*map(_fact_source, facts)], options)
+            job = Job(paths, from_, [*map(_fact_source, facts)], options, skip_unsupported, verbose)
             result = command(job, **others)
         for phase, seconds in job.settings.seconds.items() if verbose else ():
             click.echo(f"{seconds:8.3f} s  {phase}", err=True)

@@ -8,7 +8,7 @@ reduce(Stratum, Aggregate, Name) :-
 reduce_groups([], _, _).
 reduce_groups([Key-Value|Pairs], Aggregate, Name) :-
     same_key(Pairs, Key, Values, Rest),
-    ( aggregated(Aggregate, [Value|Values], Result) -> with_last(Key, Result, Row), Atom =.. [Name|Row], assertz(Atom)
+    ( aggregated(Aggregate, [Value|Values], Result) -> with_last(Key, Result, Row), Atom =.. [Name|Row], asserta(Atom)
     ; true ),
     reduce_groups(Rest, Aggregate, Name).
 

@@ -3,7 +3,7 @@
 solve :- stratum(Goal), \+ call(Goal), !, throw(stratum_failed(Goal)).
 solve.
 
-is_new(Atom) :- \+ call(Atom), assertz(Atom).
+is_new(Atom) :- \+ call(Atom), asserta(Atom).
 
 derive(Stratum) :- rule_of(Stratum, Atom), is_new(Atom), fail.
 derive(_).

@@ -33,8 +33,8 @@ number_atoms([Atom-Number|Pairs], Number, Atoms) :-
     number_atoms(Pairs, Next, Others).
 
 store_rule(Rule) :-
-    assertz(Rule), Rule = ground_rule(Head, Positive, Negated, _),
-    \+ (( element(Atom, Positive) ; element(Atom, Negated) ), \+ assertz(used_by(Atom, Head))).
+    asserta(Rule), Rule = ground_rule(Head, Positive, Negated, _),
+    \+ (( element(Atom, Positive) ; element(Atom, Negated) ), \+ asserta(used_by(Atom, Head))).
 
 solve_ground(Changed, Before) :-
     propagate(Changed),
@@ -73,6 +73,6 @@ support(Atom) :-
 
 keep_atom(_, _, Number) :- truth(Number, false), !.
 keep_atom(Stratum, Atom, Number) :-
-    copies(Stratum, Atom, Possible), assertz(Possible),
-    ( truth(Number, true) -> assertz(Atom) ; true ).
+    copies(Stratum, Atom, Possible), asserta(Possible),
+    ( truth(Number, true) -> asserta(Atom) ; true ).
 

@@ -1,0 +1,110 @@
+from decimal import Decimal
+
+import pytest
+
+import courteous
+
+RULES = courteous.parse("""
+sensor stock(item, level: number) given item.
+sensor blocked(customer) given customer.
+effector ship(order).
+order(o1, ann, pen). order(o2, bob, pen). order(o3, ann, ink). order(o4, eve, gold).
+open(?O, ?I) <- order(?O, ?C, ?I) and naf blocked(?C).
+<inStock> ship(?O) <- open(?O, ?I) and stock(?I, ?Level) and ?Level > 0.
+<held> neg ship(o2).
+overrides(held, inStock).
+""")
+
+
+@pytest.fixture
+def calls():
+    return []
+
+
+@pytest.fixture
+def sensors(calls):
+    def stock(item):
+        calls.append(item)
+        return {"pen": 2.5, "ink": 0}[item]
+
+    return {"stock": stock, "blocked": lambda customer: customer == "eve"}
+
+
+def test_each_needed_input_is_sensed_once_and_winners_fire(engine, sensors, calls):
+    shipped = []
+    found = RULES.run(engine=engine, sensors=sensors, effectors={"ship": shipped.append})
+    assert sorted(calls) == ["ink", "pen"]
+    assert shipped == ["o1"]
+    assert found["ship"] == [("o1",)]
+
+
+def test_effectors_fire_whatever_is_shown(sensors):
+    shipped = []
+    RULES.run(show=["open"], sensors=sensors, effectors={"ship": shipped.append})
+    assert shipped == ["o1"]
+
+
+def test_a_query_senses_only_what_it_needs(engine, sensors, calls):
+    assert not RULES.query("ship(o3)", engine=engine, sensors=sensors)
+    assert calls == ["ink"]
+    assert RULES.query("stock(pen, ?L)", engine=engine, sensors=sensors)[0]["L"] == Decimal("2.5")
+
+
+def test_comparing_engines_senses_once(sensors, calls):
+    assert RULES.compare(engines=["python", "clingo"], sensors=sensors).agree
+    assert sorted(calls) == ["ink", "pen"]
+
+
+def test_each_prepared_call_senses_afresh(sensors, calls):
+    ships = RULES.prepare("ship(?O)", given=["O"], sensors=sensors)
+    assert [bool(ships(O=order)) for order in ("o1", "o2", "o1", "o4")] == [True, False, True, False]
+    assert calls.count("pen") >= 2
+    assert "gold" not in calls
+
+
+def test_recursion_through_a_sensor(engine):
+    rules = courteous.parse("sensor link(a, b) given a. seen(1). seen(?B) <- seen(?A) and link(?A, ?B).")
+    found = rules.run(engine=engine, sensors={"link": lambda n: [2 * n, 2 * n + 1] if n < 4 else []})
+    assert found["seen"] == [(n,) for n in range(1, 8)]
+
+
+def test_undefined_and_tied_conclusions_do_not_fire():
+    fired = []
+    rules = courteous.parse("effector act(x). act(1) <- naf act(1). act(2). neg act(2). act(3).")
+    rules.run(effectors={"act": fired.append})
+    assert fired == [3]
+
+
+def test_a_sensor_that_raises_fires_nothing(engine, sensors):
+    shipped = []
+    with pytest.raises(courteous.HostError, match=r"stock\(gold\) raised KeyError") as raised:
+        RULES.run(engine=engine, sensors={**sensors, "blocked": lambda _: False}, effectors={"ship": shipped.append})
+    assert isinstance(raised.value.__cause__, KeyError)
+    assert shipped == []
+
+
+def test_facts_can_stand_in_for_sensors():
+    assert RULES.run({"stock": [("ink", 1)], "blocked": []})["ship"] == [("o3",)]
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"stok": print}, "no sensor stok.*\n.*did you mean stock"),
+        ({"stock": lambda _: (1, 2)}, "must give a value for each of: level"),
+        ({"stock": lambda _: "many"}, "many"),
+    ],
+)
+def test_bad_bindings(sensors, change, message):
+    with pytest.raises(courteous.InputError, match=message):
+        RULES.run(sensors=sensors | change)
+
+
+def test_an_unbound_sensor_is_an_error():
+    with pytest.raises(courteous.InputError, match="nothing is bound to the sensor"):
+        RULES.run()
+
+
+def test_a_sensor_needs_its_inputs_bound():
+    with pytest.raises(courteous.InputError, match=r"nothing binds \?I"):
+        courteous.parse("sensor stock(item, level) given item. low(?I) <- stock(?I, 0).").run()

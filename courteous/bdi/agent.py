@@ -1,0 +1,213 @@
+"""A running agent, whose actions and observations are Python callables."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import lru_cache
+from random import Random
+from typing import TYPE_CHECKING, Any
+
+from courteous.bdi.conditions import ordered
+from courteous.bdi.display import Cycle, intention_text
+from courteous.bdi.interpreter import Action, Event, Interpreter, Outcome
+from courteous.bdi.knowledge import Fact
+from courteous.bdi.points import Intention
+from courteous.bdi.tree import START, Do
+from courteous.compiler.errors import InputError, LimitError, did_you_mean
+from courteous.compiler.runtime.conversion import to_python, to_value
+from courteous.compiler.runtime.values import Row, ValueTooLargeError
+from courteous.compiler.source import Source
+from courteous.compiler.syntax.clp_conditions import ConditionParser
+from courteous.compiler.table import Table
+from courteous.compiler.terms import is_value
+from courteous.results import Answers, Conclusion
+
+if TYPE_CHECKING:
+    from courteous.bdi.library import Library
+
+MAX_CYCLES = 100_000
+Written = str | tuple[Any, ...]  # a literal: "neg at(2)", or ("neg at", 2)
+Observations = Written | Iterable[Written] | None
+_NOTHING = Outcome()
+
+
+class ActionError(Exception):
+    """An action raises it to fail, with whatever it observed."""
+
+    def __init__(self, observed: Observations = None) -> None:
+        super().__init__(observed)
+        self.observed = observed
+
+
+@lru_cache(4096)
+def _parse(text: str) -> tuple[str, Row]:
+    parser = ConditionParser(Source(text, "<literal>"))
+    literal = parser.literal()
+    parser.accept(".")
+    if parser.peek():
+        raise parser.unexpected("the end", "give several literals as a list")
+    if not is_value(literal.args):
+        raise InputError("an event or an observation has only values", literal.at)
+    return "neg " * literal.predicate.neg + literal.predicate.name, literal.args
+
+
+def _read(literal: Written) -> tuple[str, Row]:
+    if isinstance(literal, str):
+        return _parse(literal)
+    if isinstance(literal, Conclusion):
+        return "neg " * literal.neg + literal.name, literal.values
+    if not (isinstance(literal, tuple) and literal and isinstance(literal[0], str)):
+        raise InputError(f"{literal!r:.80} is not a literal", hint='write "at(2)" or ("at", 2)')
+    try:
+        return literal[0], tuple(map(to_value, literal[1:]))
+    except (ValueError, ValueTooLargeError) as error:
+        raise InputError(f"in {literal[0]}: {error}") from None
+
+
+class Agent:
+    """Its first event is `start`. It is not thread-safe, but `post` may be called from anywhere.
+
+    An action's callable takes the action's arguments. It returns what it observed: nothing, a literal, or a list of
+    them. To fail, it returns False or raises `ActionError`. `observe` is called in every cycle, after the action.
+    """
+
+    def __init__(
+        self,
+        library: Library,
+        actions: Mapping[str, Callable[..., Any]] | None = None,
+        observe: Callable[[], Observations] | None = None,
+        seed: int = 0,
+    ) -> None:
+        self.library = library
+        self._knowledge = library.knowledge
+        self._actions = dict(actions or {})
+        self._observe = observe
+        self._slots = {("neg " * p.neg + p.name, p.arity): slot for p, slot in self._knowledge.slots.items()}
+        self.choose = Random(seed).choice
+        self.store = self._knowledge.store(self._knowledge.stated)
+        self.events: deque[Event] = deque([(START, ())] * ((START, 0) in library.plans.triggered))
+        self.intended: tuple[Intention, ...] = ()
+        self._interpreter = Interpreter(library.plans, self.store, self.choose, self.execute)
+        for step in library.document.steps:
+            if isinstance(step, Do):
+                self.require(step)
+
+    def require(self, step: Do) -> None:
+        name = step.action.predicate.name
+        if not callable(self._actions.get(name)):
+            hint = did_you_mean(name, self._actions) or f"pass `actions={{{name!r}: FUNCTION}}`"
+            raise InputError(f"there is no function for the action {name}", step.action.at, hint)
+
+    def post(self, event: Written) -> None:
+        """Queue an event. Each cycle takes up one."""
+        self.events.append(_read(event))
+
+    def execute(self, action: Action | None) -> Outcome:
+        result, succeeded = None, True
+        if action:
+            try:
+                result = self._actions[action[0]](*map(to_python, action[1]))
+            except ActionError as failure:
+                result, succeeded = failure.observed, False
+        if result is None and succeeded and self._observe is None:
+            return _NOTHING
+        if type(result) is bool:
+            result, succeeded = None, result
+        return Outcome(succeeded, self._facts(result), self._facts(self._observe()) if self._observe else ())
+
+    def _facts(self, observed: Observations) -> list[Fact]:
+        facts = []
+        if observed is None:
+            return []
+        for literal in (
+            observed if isinstance(observed, Iterable) and not isinstance(observed, str | tuple) else [observed]
+        ):
+            name, row = _read(literal)
+            slot = self._slots.get((name, len(row)))
+            if slot is None:
+                known = [str(predicate) for predicate in self._knowledge.slots]
+                hint = did_you_mean(f"{name}/{len(row)}", known) or "declare it, as in `input at(place).`"
+                raise InputError(f"the agent has no beliefs about {name}/{len(row)}", hint=hint)
+            facts.append((slot, self._knowledge.as_declared(slot, row)))
+        return facts
+
+    @property
+    def busy(self) -> bool:
+        """Whether an event is waiting, or an intention can go on."""
+        return bool(self.events) or self._interpreter.can_act(self.intended)
+
+    def step(self) -> Cycle:
+        """One cycle. If an action raises anything else than `ActionError`, the agent is left as it was."""
+        events = self.events
+        step = self._interpreter.step(self.intended, events[0] if events else None)
+        if step.event:
+            events.popleft()
+        self.intended = step.remaining
+        return Cycle(step, self._knowledge)
+
+    def cycles(self) -> Iterator[Cycle]:
+        """A cycle, and then more for as long as the agent is busy."""
+        yield self.step()
+        while self.busy:
+            yield self.step()
+
+    def run(self, max_cycles: int = MAX_CYCLES) -> list[Cycle]:
+        """Run until there is nothing to do. After a `LimitError` it can be run further."""
+        done = []
+        for cycle in self.cycles():
+            done.append(cycle)
+            if len(done) >= max_cycles and self.busy:
+                raise still_busy(max_cycles)
+        return done
+
+    @property
+    def beliefs(self) -> list[Conclusion]:
+        """The literals that are stored. `query` also sees what the rules make of them."""
+        return self._knowledge.literals(self.store)
+
+    @property
+    def intentions(self) -> list[str]:
+        return [*map(intention_text, self.intended)]
+
+    def query(self, query: str) -> Answers:
+        """What the agent believes, as a plan's condition would find it."""
+        names, condition = self.library.question(query)
+        return Answers(names, Table(len(names), ordered(condition(self.store, ()))), Table(len(names)), [], "python")
+
+
+class Simulation(Agent):
+    """An agent in its declared environment. The seed also picks the initial world, the outcomes and the events."""
+
+    def __init__(self, library: Library, seed: int = 0) -> None:
+        super().__init__(library, seed=seed)
+        self._environment = library.environment
+        self.state = self.choose(self._environment.initial)
+        self._waiting = False
+
+    def require(self, step: Do) -> None:
+        """The environment has checked its own actions."""
+
+    def execute(self, action: Action | None) -> Outcome:
+        possible = self._environment.possibilities(self.state, action)
+        self.state, outcome, event = self.choose(possible[self._waiting :] or possible)
+        if event:
+            self.events.append(event)
+        return outcome
+
+    @property
+    def busy(self) -> bool:
+        """An idle agent waits for the next event, if there can be one."""
+        return super().busy or len(self._environment.possibilities(self.state, None)) > 1
+
+    def step(self) -> Cycle:
+        self._waiting = not super().busy
+        return super().step()
+
+    @property
+    def world(self) -> list[Conclusion]:
+        return self._environment.knowledge.literals(self.state)
+
+
+def still_busy(cycles: int, hint: str = "raise the limit on cycles, or look for a plan that never ends") -> LimitError:
+    return LimitError(f"the agent is still busy after {cycles:,} cycles", hint=hint)

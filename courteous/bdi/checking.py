@@ -1,0 +1,144 @@
+"""Checks properties on the agent computation graph."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import TYPE_CHECKING
+
+from courteous.bdi.attitudes import compile_attitude
+from courteous.bdi.conditions import ordered
+from courteous.bdi.ctl import Labelling, Model, Path, States
+from courteous.bdi.graph import Graph
+from courteous.bdi.knowledge import Snapshot, restore
+from courteous.bdi.property_reader import read_property
+from courteous.bdi.tree import Doing, Holds, Modal, Property, claims_in
+from courteous.compiler.errors import InputError
+from courteous.compiler.passes.flatten import free_variables
+from courteous.compiler.runtime.values import Row, show
+from courteous.compiler.syntax.tree import Var
+
+if TYPE_CHECKING:
+    from courteous.bdi.library import Library
+
+# Without this, the intentions that the interpreter holds need not be ones that it could fulfil.
+ATTEMPTS_CAN_SUCCEED = Property("attempts_can_succeed", Modal("AG", (Doing("can_succeed", None, None),)))
+Atom = Callable[[Graph, Row], States]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """It is true if the property holds in every initial situation. `path` shows why it does not, or one way it does."""
+
+    name: str
+    holds: bool
+    case: str  # the values of the property's variables that `path` is for
+    path: Path
+    graph: Graph
+
+    def __bool__(self) -> bool:
+        return self.holds
+
+    def __repr__(self) -> str:
+        return f"<{self.heading}>"
+
+    @property
+    def heading(self) -> str:
+        return f"{'holds' if self.holds else 'FAILS'}: {self.name}" + f", with {self.case}" * bool(
+            self.case and not self
+        )
+
+    def lines(self) -> Iterator[str]:
+        states, loop, supposed = self.path
+        width = len(f"s{max(states)}")
+        for position, state in enumerate(states):
+            if position in supposed:
+                yield "  for all that the agent believes, it could be in:"
+            if position == loop:
+                yield "  then, for ever:"
+            world, beliefs, *_ = self.graph.describe(state)
+            yield f"    {f's{state}':{width}}  {world}; {beliefs}"
+            failed = position + 1 < len(states) and self.graph.successors[state].get(states[position + 1]) is False
+            failed |= not any(self.graph.successors[state].values())
+            yield f"    {'':{width}}  {self.graph.deeds(state)}{', which fails' * failed}"
+        if loop is not None:
+            yield f"    and back to s{states[loop]}"
+
+    def __str__(self) -> str:
+        return "\n".join([self.heading, *(() if self else self.lines())])
+
+
+def check(library: Library, texts: Sequence[str], build: Callable[[], Graph]) -> list[Verdict]:
+    """The properties are compiled first, so that a mistake in one does not wait for the graph."""
+    properties = [*map(read_property, texts)] or [*library.document.properties, ATTEMPTS_CAN_SUCCEED]
+    compiled = [_Compiled(library, each) for each in properties]
+    graph = build()
+    if any(
+        isinstance(part, Modal) and part.operator == "believes" for each in properties for part in claims_in(each.claim)
+    ):
+        graph.add_alternatives()
+    model = Model(graph)
+    return [each.verdict(model) for each in compiled]
+
+
+class _Compiled:
+    def __init__(self, library: Library, claimed: Property) -> None:
+        self._library = library
+        self._property = claimed
+        self._given = free_variables(claimed.given)
+        environment = library.environment
+        cases, store = environment.query(claimed.given, (), self._given, claimed.at), environment.knowledge.store()
+        found: set[Row] = set()
+        for world in environment.initial:
+            restore(store, world)
+            found.update(cases(store, ()))
+        if not found:
+            raise InputError("nothing meets this property's `given` in an initial world", claimed.at)
+        self._cases = ordered(found)
+        self._atoms: dict[int, Atom] = {}
+        seen: set[Var] = set()
+        for part in claims_in(claimed.claim):
+            if isinstance(part, Holds | Doing):
+                own = free_variables(part.condition if isinstance(part, Holds) else part.pattern)
+                for shared in (each for each in own if each in seen and each not in self._given):
+                    hint = f"say what it ranges over: `given member(?{shared.name}, [1, 2, 3]):` before the claim"
+                    raise InputError(f"?{shared.name} is in two parts of this property", shared.at, hint)
+                seen.update(own)
+                self._atoms[id(part)] = (
+                    self._condition(part) if isinstance(part, Holds) else compile_attitude(library, part, self._given)
+                )
+
+    def _condition(self, part: Holds) -> Atom:
+        library = self._library
+        if part.believed:
+            for unknown in library.unknown((part.condition,)):
+                raise InputError(unknown.message, unknown.place, unknown.hint)
+        knowledge = library.knowledge if part.believed else library.environment.knowledge
+        query = knowledge.conditions.query if part.believed else library.environment.query
+        condition, store = query(part.condition, self._given, (), part.at), knowledge.store()
+
+        def states(graph: Graph, values: Row) -> States:
+            @cache
+            def holds(literals: Snapshot) -> bool:
+                restore(store, literals)
+                return bool(condition(store, values))
+
+            situations = enumerate(graph.situations)
+            return {n for n, (world, mind) in situations if holds(mind.before.beliefs if part.believed else world)}
+
+        return states
+
+    def _states(self, graph: Graph, values: Row, part: Holds | Doing) -> States:
+        return self._atoms[id(part)](graph, values)
+
+    def verdict(self, model: Model) -> Verdict:
+        graph, claim = model.graph, self._property.claim
+        for values in self._cases:
+            labelling = Labelling(model, partial(self._states, graph, values))
+            if failing := [state for state in graph.initial if state not in labelling[claim]]:
+                break
+        case = ", ".join(f"?{each.name} = {show(value)}" for each, value in zip(self._given, values, strict=True))
+        return Verdict(
+            self._property.name, not failing, case, labelling.explain(claim, (failing or graph.initial)[0]), graph
+        )

@@ -1,0 +1,251 @@
+"""The agent computation graph: every situation that the agent and its environment can reach, breadth first."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from courteous import drawing
+from courteous.backends.watchdog import out_of_memory, out_of_time
+from courteous.bdi.alternatives import Alternatives
+from courteous.bdi.display import Cycle, intention_text, listed
+from courteous.bdi.interpreter import Action, Event, Interpreter, Item, Outcome, Step
+from courteous.bdi.knowledge import Snapshot, restore, snapshot
+from courteous.bdi.points import Intention
+from courteous.bdi.tree import START
+from courteous.compiler.errors import LimitError
+from courteous.compiler.runtime.values import Row
+
+if TYPE_CHECKING:
+    from courteous.bdi.checking import Verdict
+    from courteous.bdi.library import Library
+
+MAX_STATES = 250_000
+MAX_DRAWN = 1000  # as SVG; Graphviz takes minutes over more
+
+
+class Configuration(NamedTuple):
+    """The agent between two cycles."""
+
+    beliefs: Snapshot
+    intentions: tuple[Intention, ...]
+
+
+@dataclass(eq=False, slots=True)
+class Mind:
+    """The agent as it is about to act. It knows only this, so every world that it may be in shares one."""
+
+    before: Configuration
+    choices: tuple[int, ...]  # that lead from there to here
+    step: Step  # with one of its outcomes; what it holds up to the action is the same with any
+    after: dict[Outcome, tuple[Configuration, bool]] = field(default_factory=dict)  # and whether it succeeded
+
+
+class Situation(NamedTuple):
+    world: Snapshot
+    mind: Mind
+
+
+class _Replay:
+    """Chooses as it is told and then takes the first, so that repeated runs can go through every series of choices."""
+
+    def __init__(self) -> None:
+        self.start(())
+
+    def start(self, choices: Sequence[int]) -> None:
+        self.choices = list(choices)
+        self._widths: list[int] = []
+
+    def __call__(self, among: Sequence[Item], /) -> Item:
+        made = len(self._widths)
+        self._widths.append(len(among))
+        if made == len(self.choices):
+            self.choices.append(0)
+        return among[self.choices[made]]
+
+    def following(self) -> list[int]:
+        """The next series; none after the last."""
+        for made in reversed(range(len(self.choices))):
+            if self.choices[made] + 1 < self._widths[made]:
+                return [*self.choices[:made], self.choices[made] + 1]
+        return []
+
+
+class Graph:
+    """Situations are numbered as they are found. The first `actual` can happen; the rest are only believed possible."""
+
+    def __init__(self, library: Library, max_states: int = MAX_STATES) -> None:
+        self.library = library
+        self.situations: list[Situation] = []
+        self.numbers: dict[Situation, int] = {}
+        self.successors: list[dict[int, bool]] = []  # each with whether the action succeeds on the way there
+        self.alternatives: dict[Mind, list[int]] = {}
+        self._max_states = max_states
+        self._possibilities = cache(library.environment.possibilities)
+        self._replay = _Replay()
+        self._store = library.knowledge.store(library.knowledge.stated)
+        self._interpreter = Interpreter(library.plans, self._store, self._replay, self._execute)
+        self._relations: dict[frozenset[Row], frozenset[Row]] = {}  # one copy of each
+        self._minds: dict[object, Mind] = {}
+        self._deliberations: dict[object, list[Mind]] = {}
+        self._start_clock()
+        event = (START, ()) if (START, 0) in library.plans.triggered else None
+        first = Configuration(self._beliefs(), ())
+        worlds = library.environment.initial
+        self.initial = [self._number(world, mind) for world in worlds for mind in self._deliberate(first, event, world)]
+        self._explore()
+        self.actual = len(self.situations)
+
+    def __len__(self) -> int:
+        return len(self.situations)
+
+    def __repr__(self) -> str:
+        return f"<Graph: {self.summary}>"
+
+    @property
+    def summary(self) -> str:
+        believed = f", {len(self) - self.actual:,} of them only believed possible," * bool(self.alternatives)
+        return f"{len(self):,} situations{believed} and {sum(map(len, self.successors)):,} transitions"
+
+    def _start_clock(self) -> None:
+        self._deadline = time.monotonic() + self.library.settings.timeout
+        self._work = 0
+        self._memory = 0
+
+    def _keep_to_limits(self) -> None:
+        self._work += 1
+        if time.monotonic() > self._deadline:
+            raise LimitError(out_of_time(self.library.settings.limits).message, hint="raise --timeout")
+        if not self._work % 4096:
+            import psutil
+
+            used = psutil.Process().memory_info().rss
+            self._memory = self._memory or used
+            if used - self._memory > self.library.settings.max_memory:
+                raise LimitError(out_of_memory(self.library.settings.limits).message, hint="raise --max-memory")
+
+    def _beliefs(self) -> Snapshot:
+        share = self._relations.setdefault
+        return tuple([share(rows, rows) for rows in snapshot(self._store)])
+
+    def _number(self, world: Snapshot, mind: Mind) -> int:
+        situation = Situation(world, mind)
+        number = self.numbers.setdefault(situation, len(self.situations))
+        if number == len(self.situations):
+            if number >= self._max_states:
+                raise self._too_many()
+            self.situations.append(situation)
+        return number
+
+    def _too_many(self) -> LimitError:
+        hint = "raise --max-states; or look for a number or a term that grows without bound"
+        if hasattr(self, "actual"):
+            hint = "most are belief alternatives, which double with each atom that the agent has no belief about"
+        return LimitError(f"the graph has more than {self._max_states:,} situations", hint=hint)
+
+    def _explore(self) -> None:
+        while len(self.successors) < len(self.situations):
+            self._keep_to_limits()
+            world, mind = self.situations[len(self.successors)]
+            edges: dict[int, bool] = {}
+            for reached, outcome, event in self._possibilities(world, mind.step.action):
+                if outcome not in mind.after:
+                    self._outcome: Outcome | None = outcome
+                    self._conclude(mind, self._step(mind.before, mind.step.event, mind.choices), outcome)
+                configuration, succeeded = mind.after[outcome]
+                for following in self._deliberate(configuration, event, reached):
+                    number = self._number(reached, following)
+                    edges[number] = succeeded or edges.get(number, False)
+            self.successors.append(edges)
+
+    def _execute(self, action: Action | None) -> Outcome:
+        """The outcome that is being tried. While a mind is only being found, any real one will do."""
+        self._outcome = self._outcome or self._possibilities(self._world, action)[0].outcome
+        return self._outcome
+
+    def _step(self, before: Configuration, event: Event | None, choices: Sequence[int]) -> Step:
+        restore(self._store, before.beliefs)
+        self._replay.start(choices)
+        return self._interpreter.step(before.intentions, event)
+
+    def _conclude(self, mind: Mind, step: Step, outcome: Outcome) -> None:
+        mind.after[outcome] = Configuration(self._beliefs(), step.remaining), step.outcome.succeeded
+
+    def _deliberate(self, before: Configuration, event: Event | None, world: Snapshot) -> list[Mind]:
+        """Each mind that the interpreter's choices allow."""
+        key = before.beliefs, frozenset(before.intentions), event
+        if (minds := self._deliberations.get(key)) is not None:
+            return minds
+        minds = self._deliberations[key] = []
+        choices: list[int] = []
+        while choices or not minds:
+            self._keep_to_limits()
+            self._world, self._outcome = world, None
+            step = self._step(before, event, choices)
+            mind = self._minds.setdefault(identity(before.beliefs, step), Mind(before, (*self._replay.choices,), step))
+            self._conclude(mind, step, self._execute(step.action))
+            if mind not in minds:
+                minds.append(mind)
+            choices = self._replay.following()
+        return minds
+
+    def find(self, world: Snapshot, beliefs: Snapshot, step: Step) -> int | None:
+        """The situation in which a run, with this world and these beliefs, took this step."""
+        mind = self._minds.get(identity(beliefs, step))
+        return self.numbers.get(Situation(world, mind)) if mind else None
+
+    def add_alternatives(self) -> None:
+        """Add, and explore, the situations in which a mind has any other world that agrees with its beliefs."""
+        if self.alternatives:
+            return
+        self._start_clock()
+        agreeing = Alternatives(self.library, {world for world, _ in self.situations})
+        for _, mind in self.situations:  # it grows meanwhile
+            if mind not in self.alternatives:
+                self._keep_to_limits()
+                self.alternatives[mind] = [self._number(world, mind) for world in agreeing(mind.before.beliefs)]
+                self._explore()
+
+    def check(self, *properties: str) -> list[Verdict]:
+        """As `Library.check`, on this graph."""
+        from courteous.bdi.checking import check
+
+        return check(self.library, properties, lambda: self)
+
+    def describe(self, number: int) -> Iterator[str]:
+        world, mind = self.situations[number]
+        yield f"world: {listed(self.library.environment.knowledge.literals(world))}"
+        yield f"believes: {listed(self.library.knowledge.literals(mind.before.beliefs))}"
+        yield from (f"intends: {intention_text(intention)}" for intention in mind.step.intentions)
+
+    def deeds(self, number: int) -> str:
+        return "; ".join(Cycle(self.situations[number].mind.step, self.library.knowledge).deliberation) or "idle"
+
+    def draw(self, format: str = "dot") -> str:
+        """Initial situations are blue, and those that are only believed possible amber. A failure is red."""
+        if format == "svg" and len(self) > MAX_DRAWN:
+            message = f"{len(self):,} situations are too many to lay out; the limit is {MAX_DRAWN:,}"
+            raise LimitError(message, hint="write DOT, or leave out the belief alternatives")
+        picture = drawing.Graph("TB")
+        initial = set(self.initial)
+        for number, (_, mind) in enumerate(self.situations):
+            colour: drawing.Colour = "blue" if number in initial else "grey" if number < self.actual else "amber"
+            picture.nodes[number] = drawing.Node("\n".join([f"s{number}", *self.describe(number)]), "rounded", colour)
+            deed = Cycle(mind.step, self.library.knowledge).deed
+            for target, succeeds in self.successors[number].items():
+                event = Cycle(self.situations[target].mind.step, self.library.knowledge).event
+                label = "\n".join(filter(None, [deed + " fails" * (not succeeds), f"then {event}" if event else ""]))
+                picture.edges.append(drawing.Edge(number, target, label, colour="grey" if succeeds else "red"))
+            for other in self.alternatives.get(mind, ()):
+                mutual = number in self.alternatives[mind]
+                if other > number or not mutual:
+                    arrows: drawing.Arrows = "both" if mutual else "forward"
+                    picture.edges.append(drawing.Edge(number, other, "B", "dashed", "amber", arrows, ranks=False))
+        return picture.draw(format, self.library.settings.timeout)
+
+
+def identity(beliefs: Snapshot, step: Step) -> object:
+    return beliefs, step.event, step.option, step.adopted, frozenset(step.intentions), step.chosen

@@ -284,20 +284,29 @@ class _Expander:
                 return Literal(predicate, tuple(args), at)
             direct = Test(builtin.name, tuple(args), at)
             return self.expand(direct, bound) if builtin.accepts(len(args)) else test  # type: ignore[no-any-return]
-        own = [
-            predicate
-            for predicate in self.relations
-            if predicate.arity == len(args) and known(*(args[n] for n in self.needs.get(predicate, ())))
-        ]
         has_relation, has_args = known(relation), known(*args)
+        # What is evaluated on demand is never searched for, only asked by name with the arguments that it needs.
+        askable = {
+            p: has_relation and known(*(args[n] for n in self.needs[p])) if p in self.needs else True
+            for p in self.relations
+            if p.arity == len(args)
+        }
         (relation, *args), computed = self._named(test.args, at)
-        branches = [conjoin(_equal(relation, self.protected(p.name)), Literal(p, tuple(args), at)) for p in own]
-        if has_relation:
-            foreign = Naf(Test("member", (relation, self.protected((LIST, *(p.name for p in own)))), at))
-            # Without its arguments a built-in cannot be asked: the bare test says so, and is false of a symbol.
-            branches.append(conjoin(foreign, Test(test.name, (relation, *args) if has_args else (relation,), at)))
-            if not has_args:
-                branches.append(conjoin(Test("isSet", (relation,), at), Test("member", ((LIST, *args), relation), at)))
+
+        def named(wanted: bool) -> Test:
+            names = [p.name for p, can_ask in askable.items() if can_ask == wanted]
+            return Test("member", (relation, self.protected((LIST, *names))), at)
+
+        branches = [
+            conjoin(_equal(relation, self.protected(p.name)), Literal(p, tuple(args), at))
+            for p in askable
+            if askable[p]
+        ]
+        if has_relation and has_args:
+            branches.append(conjoin(Naf(named(True)), Test(test.name, (relation, *args), at)))
+        elif has_relation:  # a set can be listed; trying to list a built-in or a definition stops the run
+            others = disjoin(Test("isRelation", (relation,), at), named(False))
+            branches.append(conjoin(Naf(named(True)), others, Test("member", ((LIST, *args), relation), at)))
         if not branches:  # no relation has that many arguments, but the variables must still count as bound
             branches = [Test("member", ((LIST, relation, *args), (LIST,)), at)]
         body = conjoin(*map(_equal, computed, computed.values()), disjoin(*branches))

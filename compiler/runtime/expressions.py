@@ -5,17 +5,18 @@ relation is given by its name, or as a set of lists. What is here reaches the bu
 rewrites a ruleset so that its own relations and functions are reached too.
 """
 
+from datetime import date
 from typing import Any
 
 from courteous.compiler.runtime.lists import as_items, as_list, is_list, is_set
 from courteous.compiler.runtime.table import BUILTINS, KIF_BUILTINS, Builtin, Sort, builtin
-from courteous.compiler.runtime.values import LIST, ComputationError, Value, shallow, show
+from courteous.compiler.runtime.values import LIST, NUMBER_TYPES, ComputationError, String, Value, shallow, show
 
 
 def is_expression(value: Any) -> bool:
     if isinstance(value, tuple):
         return value[0] == LIST and all(map(is_expression, value[1:]))
-    return isinstance(value, Value)  # type: ignore[arg-type]
+    return isinstance(value, (*NUMBER_TYPES, str, String, date))
 
 
 def builtin_named(name: Any, function: bool) -> Builtin | None:

@@ -42,7 +42,9 @@ def write_brml(ruleset: Ruleset) -> str:
 
 
 def ruleset_element(ruleset: Ruleset) -> Element:
-    root, writer = etree.Element("clp"), Writer(*build.unambiguous_names(ruleset))
+    predicates, functions = build.own_builtin_names(ruleset)
+    used = build.builtins_used(ruleset) if predicates or functions else set()
+    root, writer = etree.Element("clp"), Writer({p for p in predicates if p.name not in used}, functions - used)
     for statement in sorted(ruleset, key=lambda statement: isinstance(statement, Mutex)):
         writer.statement(root, statement)
     return root
@@ -70,7 +72,7 @@ def _label(label: Term) -> str:
         return (
             quote(label, "'") if not label or LIKE_A_TERM.fullmatch(label) or build.NUMERAL.fullmatch(label) else label
         )
-    text = clp_writer.write_term(label)
+    text = clp_writer.separate_accents(clp_writer.write_term(label))
     return text if LIKE_A_TERM.fullmatch(text) or build.NUMERAL.fullmatch(text) else f"({text})"
 
 
@@ -94,7 +96,7 @@ class Writer:
                 self._literal(mutex, "cliteral", right)
                 if given != TRUE:
                     self.formula(_add(mutex, "given"), given)
-            case Priority(labels) if len(labels) <= LONGEST_PLAIN_CHAIN and is_value(labels):
+            case Priority(labels) if len(labels) <= LONGEST_PLAIN_CHAIN and is_value(labels) and not self.functions:
                 self._heads(_add(root, "erule"), chain_heads(labels))
             case Priority(labels):
                 self._terms(_add(root, "priority"), labels)

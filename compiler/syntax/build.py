@@ -129,7 +129,8 @@ def claim(node: Node, predicates: Container[Predicate], functions: Container[str
     return rewrite(claimed, node)  # type: ignore[no-any-return]
 
 
-def _own_builtin_names(ruleset: Ruleset) -> tuple[set[Predicate], set[str]]:
+def own_builtin_names(ruleset: Ruleset) -> tuple[set[Predicate], set[str]]:
+    """The predicates and functions that a ruleset defines, and that have built-ins' names."""
     predicates, functions = defined_names(ruleset)
     own = {name for name in functions if name.isidentifier() and is_function(name) and name != SET}
     return set(filter(is_test, predicates)), own
@@ -137,7 +138,7 @@ def _own_builtin_names(ruleset: Ruleset) -> tuple[set[Predicate], set[str]]:
 
 def claim_own(ruleset: Ruleset, quoted: Container[str] = ()) -> Ruleset:
     """A file that defines its own `member/2` gets its own, unless it quotes the name where it defines it."""
-    predicates, functions = _own_builtin_names(ruleset)
+    predicates, functions = own_builtin_names(ruleset)
     predicates = {predicate for predicate in predicates if predicate.name not in quoted}
     functions = {name for name in functions if name not in quoted}
     if not (predicates or functions):
@@ -145,8 +146,5 @@ def claim_own(ruleset: Ruleset, quoted: Container[str] = ()) -> Ruleset:
     return tuple(claim(statement, predicates, functions) for statement in ruleset)
 
 
-def unambiguous_names(ruleset: Ruleset) -> tuple[set[Predicate], set[str]]:
-    """The predicates and functions with built-ins' names that a writer need not quote, as `claim_own` restores them."""
-    predicates, functions = _own_builtin_names(ruleset)
-    used = {part.name for part in walk(ruleset) if isinstance(part, Test | Call)} if predicates or functions else set()
-    return {predicate for predicate in predicates if predicate.name not in used}, functions - used
+def builtins_used(ruleset: Ruleset) -> set[str]:
+    return {part.name for part in walk(ruleset) if isinstance(part, Test | Call)}

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from courteous.compiler.errors import InputError
 from courteous.compiler.runtime.aggregates import AGGREGATES
+from courteous.compiler.runtime.conversion import clean_text
 from courteous.compiler.runtime.values import LIST, String
 from courteous.compiler.source import Position, Source
 from courteous.compiler.syntax import build
@@ -44,11 +45,13 @@ COMPARISONS = {
     ">": "greaterThan",
     ">=": "greaterThanOrEqual",
 }
-_OPERATORS = frozenset([*COMPARISONS, "==", "<-", "+", "-", "*", "/"])
+_ARITHMETIC = frozenset("+-*/")
+_OPERATORS = frozenset([*COMPARISONS, "==", "<-", *_ARITHMETIC])
 _FOLLOWERS = frozenset(["", ".", ",", ")", "]", "}", ";", ":", "and", "or", "given", "then", "implies", *_OPERATORS])
+_BEFORE_A_TERM = frozenset([",", "[", "{", *_OPERATORS])
 _CLOSERS = frozenset(",)]}")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", "'": "'", '"': '"'}
-_ESCAPE = re.compile(r"\\(.)")
+_ESCAPE = re.compile(r"\\(?:u\{([0-9a-fA-F]{1,6})\}|(.))")
 _DATE = re.compile(DATE)
 _NUMBER = re.compile(NUMBER)
 _HINTS = {
@@ -64,7 +67,7 @@ _HINTS = {
 
 
 def is_word(token: str) -> bool:
-    return token[:1].isalpha() or token[:1] == "_"
+    return (token[:1].isalnum() and not token[0].isdecimal()) or token[:1] == "_"
 
 
 class ConditionParser(Tokens):
@@ -109,11 +112,15 @@ class ConditionParser(Tokens):
         return Var(self._unquote(name) if name.startswith("'") else name, at)
 
     def _unquote(self, token: str) -> str:
+        if "\\" not in token:
+            return token[1:-1]
+        at = (self, self.index - 1)
         try:
-            return _ESCAPE.sub(lambda match: _ESCAPES[match[1]], token[1:-1])
+            return clean_text(_ESCAPE.sub(lambda m: chr(int(m[1], 16)) if m[1] else _ESCAPES[m[2]], token[1:-1]))
         except KeyError as error:
-            at = (self, self.index - 1)
             raise InputError(f"\\{error.args[0]} is not an escape", at, "write a backslash as \\\\") from None
+        except ValueError:
+            raise InputError("this names a character that is not allowed", at) from None
 
     @cached_property
     def _closers(self) -> dict[int, int]:
@@ -125,6 +132,9 @@ class ConditionParser(Tokens):
             elif token == ")" and unclosed:
                 pairs[unclosed.pop()] = index
         return pairs
+
+    def after_brackets(self, opener: int) -> str:
+        return self.tokens[self._closers.get(opener, opener) + 1]
 
     def accept_prefix(self, *keywords: str) -> bool:
         """Step over a keyword that stands before something. In `neg.` and `neg(a)` the word is only a name."""
@@ -141,13 +151,16 @@ class ConditionParser(Tokens):
         if token.isidentifier() and self.tokens[self.index + 1] in _CLOSERS:  # most arguments are like this
             self.index += 1
             return token
-        return self._operation(("+", "-"), self._product)
+        first = self._signed() if token == "-" else self._primary()
+        if self.tokens[self.index] not in _ARITHMETIC:
+            return first
+        return self._operation(self._operation(first, ("*", "/"), self._signed), ("+", "-"), self._product)
 
     def _product(self) -> Term:
-        return self._operation(("*", "/"), self._signed)
+        return self._operation(self._signed(), ("*", "/"), self._signed)
 
-    def _operation(self, operators: tuple[str, str], operand: Callable[[], Term]) -> Term:
-        left, depth = operand(), self.depth
+    def _operation(self, left: Term, operators: tuple[str, str], operand: Callable[[], Term]) -> Term:
+        depth = self.depth
         while (operator := self.tokens[self.index]) in operators:
             self.descend()
             at, operands = self.here, [left]
@@ -170,7 +183,7 @@ class ConditionParser(Tokens):
         first = token[:1]
         if first == "?":
             return self.variable()
-        if first.isalpha() or first == "_" or (first == "'" and len(token) > 1):
+        if is_word(first) or (first == "'" and len(token) > 1):
             return self._choice(at) if self.accept_prefix("if") else self._named(at)
         if first.isdigit():
             return self._numeral(at)
@@ -225,7 +238,7 @@ class ConditionParser(Tokens):
         """Whether the bracket just opened holds `TERM for ...`."""
         index = self.index + 1
         while self.tokens[index] not in ("", ")"):
-            if self.tokens[index].lower() == "for" and self.tokens[index - 1] != ",":
+            if self.tokens[index].lower() == "for" and self.tokens[index - 1] not in _BEFORE_A_TERM:
                 return True
             index = (self._closers.get(index, index) if self.tokens[index] == "(" else index) + 1
         return False

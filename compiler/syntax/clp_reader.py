@@ -1,6 +1,9 @@
 """Statements in `.clp` syntax."""
 
+from functools import cached_property
+
 from courteous.compiler.errors import InputError, did_you_mean
+from courteous.compiler.runtime.table import BUILTINS
 from courteous.compiler.runtime.values import String
 from courteous.compiler.source import Position, Source
 from courteous.compiler.syntax.build import claim_own, declaration
@@ -15,6 +18,7 @@ from courteous.compiler.syntax.tree import (
     Definition,
     Documentation,
     Formula,
+    Literal,
     Mutex,
     Priority,
     Rule,
@@ -49,6 +53,11 @@ def read_term(source: Source) -> Term:
 
 
 class StatementParser(ConditionParser):
+    @cached_property
+    def quoted(self) -> set[str]:
+        """Built-ins' names that are quoted where the file defines them, and so do not hide the built-in."""
+        return set()
+
     def ruleset(self) -> Ruleset:
         statements: list[Statement] = []
         errors: list[InputError] = []
@@ -62,7 +71,7 @@ class StatementParser(ConditionParser):
                     pass
         if errors:
             raise InputError.of(found for error in errors for found in error.diagnostics)
-        return claim_own(tuple(statements)) if self.names_builtins else tuple(statements)
+        return claim_own(tuple(statements), self.quoted) if self.names_builtins else tuple(statements)
 
     def statement(self) -> Statement:
         at = (self, self.index)
@@ -91,10 +100,10 @@ class StatementParser(ConditionParser):
             elif self.peek() != ">":
                 label = self.term()
             self.expect(">")
-        heads = [self.literal()]
+        heads = [self._head()]
         while self.tokens[self.index].lower() == "and":
             self.index += 1
-            heads.append(self.literal())
+            heads.append(self._head())
         body: Formula = TRUE
         if self.tokens[self.index] == "<-":
             self.index += 1
@@ -102,11 +111,28 @@ class StatementParser(ConditionParser):
                 body = self.formula()
         return Rule(tuple(heads), body, label, at)
 
+    def _head(self) -> Literal:
+        start = self.index
+        head = self.literal()
+        if head.predicate.name in BUILTINS and self.tokens[start + head.predicate.neg][0] == "'":
+            self.quoted.add(head.predicate.name)
+        return head
+
+    def _defined_name(self, wanted: str = "a name") -> str:
+        name = self.name(wanted)
+        if self.peek(-1)[0] == "'":
+            self.quoted.add(name)
+        return name
+
     def _keyword_statement(self, keyword: str, at: Position) -> Statement | None:
         if keyword == "mutex_head" and self.peek(1) == "<-":
             self.index += 2
             return self._mutex(at)
-        if self.peek(1) == "(" or not self.accept_prefix(keyword):
+        if self.peek(1) == "(":  # `priority (ann).` is a fact, and `priority (a) > b.` is not
+            if keyword != "priority" or self.after_brackets(self.index + 1) not in (">", "+", "-", "*", "/"):
+                return None
+            self.index += 1
+        elif not self.accept_prefix(keyword):
             return None
         match keyword:
             case "mutex" | "mutex_head":
@@ -141,7 +167,7 @@ class StatementParser(ConditionParser):
         return Mutex(left, right, self.formula(), at)
 
     def _declaration(self, kind: str, at: Position) -> Declaration:
-        name = self.name("a predicate")
+        name = self._defined_name("a predicate")
         columns = self.separated(self._column, ")") if self.accept("(") else ()
         names = [column.name for column in columns]
         bound = set()
@@ -166,9 +192,9 @@ class StatementParser(ConditionParser):
     def _definition(self, at: Position) -> Definition:
         if self.accept_prefix("function", "relation", "object"):
             kind = self.peek(-1).lower()
-            name = self.name()
+            name = self._defined_name()
             return Definition(kind, name, self.separated(self.variable, ")") if self.accept("(") else (), None, at)
-        name = self.name()
+        name = self._defined_name()
         bracketed = self.accept("(")
         parameters = self.separated(self.variable, ")") if bracketed else ()
         if self.accept("<-"):

@@ -1,4 +1,4 @@
-"""S-expressions with positions: the common ground of KIF, KQML, FIPA's strings and FIPA-SL."""
+"""S-expressions with positions: the common ground of KIF, GDL and FIPA-SL."""
 
 from __future__ import annotations
 
@@ -59,9 +59,6 @@ KIF = Dialect(
     lexicon(r";[^\n]*+", rf"""[()'`,]|{_STRING}|\|[^|\n]*+\|(?![^\s()])|(?:[^\s()";\\]|\\#13;|\\.)++"""),
     re.compile(r"\\(#13;|.)", re.DOTALL),
     {"'": "quote", "`": "backquote", ",": "unquote"},
-)
-KQML = Dialect(
-    lexicon(_NOTHING, rf"""[()'`,]|{_STRING}|(?:[^\s()"\\]|\\.)++"""), KIF.escape, KIF.prefixes, counted_strings=True
 )
 FIPA = Dialect(
     lexicon(_NOTHING, r'[()]|"(?:\\"|[^"])*+"|[^\s()"][^\s()]*+'),

@@ -113,6 +113,8 @@ class DuckDB(Backend):
         except duckdb.SequenceException:
             raise running.too_deep() from None
         except duckdb.Error as error:
+            if isinstance(error, duckdb.InvalidInputException) and (refusal := running.refusal_in(error)):
+                raise refusal from None
             if "max expression depth" in str(error).lower():
                 raise UnsupportedError("duckdb cannot parse so long a rule", hint=running.OTHER_ENGINES) from None
             raise EngineError(f"duckdb failed: {str(error).splitlines()[0][:300]}") from error

@@ -1,15 +1,12 @@
-"""Terms and built-in relations as SQL."""
+"""Terms and built-in relations as SQL. A built-in that has no entry here is refused, unless it is given constants."""
 
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from dataclasses import replace
-from datetime import date
-from functools import reduce
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial, reduce
+from typing import Any, TypeVar
 
-from courteous.backends.sql import arithmetic, comparisons
-from courteous.backends.sql.arithmetic import ONE, ZERO, whole
-from courteous.backends.sql.conversion import compound, convert, has_sort, project, project_scalar
+from courteous.backends.sql import arithmetic, comparisons, dates, text
+from courteous.backends.sql.arithmetic import ONE, TWO, ZERO
+from courteous.backends.sql.conversion import as_integer, compound, has_sort, project
 from courteous.backends.sql.operands import (
     MOST_DIGITS,
     Condition,
@@ -17,25 +14,24 @@ from courteous.backends.sql.operands import (
     NeverError,
     Operand,
     Scalar,
-    any_nullable,
-    cast,
     constant,
-    integer,
+    unless_failed,
 )
-from courteous.compiler.kinds import of_sorts
 from courteous.compiler.runtime.table import BUILTINS, Sort
-from courteous.compiler.runtime.values import ComputationError, ValueTooLargeError
+from courteous.compiler.runtime.values import LIST, SET, ComputationError, ValueTooLargeError
 from courteous.compiler.syntax.tree import Call, Term, Var
 from courteous.compiler.terms import is_value
 
 Scope = Mapping[Var, Operand]
-
-_FOLDS = {"+": arithmetic.add, "-": arithmetic.subtract, "*": arithmetic.multiply, "/": arithmetic.divide}
-_ORDERINGS = {"lessThan": "<", "lessThanOrEqual": "<=", "greaterThan": ">", "greaterThanOrEqual": ">="}
-_SORT_TESTS = {"isNumber": Sort.NUMBER, "isInteger": Sort.INTEGER, "isDate": Sort.DATE}
-_TEXT_TESTS = {"startsWith": "STARTS_WITH", "endsWith": "ENDS_WITH", "contains": "CONTAINS"}
-_DATE_PARTS = {"yearOf": ("YEAR", 9999), "monthOf": ("MONTH", 12), "dayOf": ("DAY", 31), "weekdayOf": ("ISODOW", 7)}
-_DAYS = date.max.toordinal()
+Result = TypeVar("Result")
+SORT_TESTS = {
+    "isNumber": Sort.NUMBER,
+    "isReal": Sort.NUMBER,
+    "isInteger": Sort.INTEGER,
+    "isDate": Sort.DATE,
+    "isSymbol": Sort.SYMBOL,
+    "isString": Sort.STRING,
+}
 
 
 def evaluate(term: Term, scope: Scope) -> Operand:
@@ -45,10 +41,36 @@ def evaluate(term: Term, scope: Scope) -> Operand:
     if isinstance(term, Call):
         operands = [evaluate(argument, scope) for argument in term.args]
         folded = _folded(term.name, operands)
-        return _function(term.name, operands) if folded is None else constant(folded)
+        return _entry(_FUNCTIONS, term.name)(*operands) if folded is None else constant(folded)
     if isinstance(term, tuple) and not is_value(term):
         return compound(term[0], [evaluate(part, scope) for part in term[1:]])
     return constant(term)  # type: ignore[arg-type]
+
+
+def relation(name: str, args: Sequence[Term], scope: Scope) -> Condition:
+    """NULL where a computation in it fails. It raises `NeverError` if one always does."""
+    operands = [evaluate(argument, scope) for argument in args]
+    folded = _folded(name, operands)
+    return _entry(_RELATIONS, name)(*operands) if folded is None else comparisons.settled(folded)
+
+
+def listed(name: str, args: Sequence[Term], scope: Scope) -> list[Operand]:
+    """The values that a generating built-in lists."""
+    match name, args:
+        case "member", [(functor, *items) | Call(functor, items)] if functor in (LIST, SET):
+            return [evaluate(item, scope) for item in items]
+    operands = [evaluate(argument, scope) for argument in args]
+    if (values := _folded(name, operands)) is not None:
+        return [*map(constant, values)]
+    if name == "member" and not operands[0].kind.sorts & Sort.COMPOUND:
+        raise NeverError
+    raise InexpressibleError(f"`{name}` of a list that is not written out in the rule")
+
+
+def _entry(table: Mapping[str, Callable[..., Result]], name: str) -> Callable[..., Result]:
+    if name not in table:
+        raise InexpressibleError("a set that is built from variables" if name == SET else f"`{name}`")
+    return table[name]
 
 
 def _folded(name: str, operands: Sequence[Operand]) -> Any:
@@ -61,38 +83,17 @@ def _folded(name: str, operands: Sequence[Operand]) -> Any:
         raise InexpressibleError(f"this, where {error}") from None
 
 
-def _function(name: str, operands: list[Operand]) -> Operand:
-    if name in ("min", "max"):
-        return comparisons.extreme(name, operands)
-    if BUILTINS[name].takes[0] == Sort.DATE:
-        return _date_function(name, project_scalar(operands[0], Sort.DATE), operands[1:])
-    if BUILTINS[name].takes[0] == Sort.NUMBER:
-        numbers = [project(operand, Sort.NUMBER) for operand in operands]
-        match name, numbers:
-            case "-" | "/", [number]:
-                return _FOLDS[name](ZERO if name == "-" else ONE, number)
-            case "+" | "-" | "*" | "/", _:
-                return reduce(_FOLDS[name], numbers)
-            case "mod", _:
-                return arithmetic.modulo(*numbers)
-            case "abs", _:
-                return arithmetic.absolute(*numbers)
-            case "floor" | "ceiling" | "round" | "roundHalfEven", [number, *places]:
-                return _rounded(name, number, _integer(places[0]) if places else ZERO)
-    raise InexpressibleError("a set that is built from variables" if name == "setof" else f"`{name}`")
+def _number(operand: Operand) -> Operand:
+    return project(operand, Sort.NUMBER)
 
 
-def _integer(operand: Operand) -> Scalar:
-    number = project(operand, Sort.NUMBER)
-    if isinstance(number, Scalar) and not number.places:
-        return number
-    if number.value is not None:
-        raise NeverError
-    found = convert(number, whole(number.kind.low, number.kind.high))
-    return Scalar(f"CASE WHEN {arithmetic.is_whole(number).sql} THEN {found.sql} END", found.kind, nullable=True)
+def _fold(operation: Callable[[Operand, Operand], Operand], unit: Scalar, *operands: Operand) -> Operand:
+    """Of one number, `-` and `/` give its inverse."""
+    return reduce(operation, [unit] * (len(operands) == 1) + [*map(_number, operands)])
 
 
-def _rounded(name: str, number: Operand, places: Scalar) -> Operand:
+def _rounded(name: str, operand: Operand, digits: Operand = ZERO) -> Operand:
+    number, places = _number(operand), as_integer(digits)
     if places.value is not None:
         return arithmetic.rounded(name, number, places.value)
     if places.kind.high - places.kind.low >= MOST_DIGITS:
@@ -102,46 +103,7 @@ def _rounded(name: str, number: Operand, places: Scalar) -> Operand:
     return comparisons.choose([f"{places} = {option}" for option in options], results, places.nullable)
 
 
-def _date_function(name: str, day: Scalar, others: list[Operand]) -> Scalar:
-    if name in _DATE_PARTS:
-        function, most = _DATE_PARTS[name]
-        return cast(replace(day, sql=f"{function}({day.sql})"), whole(1, most))
-    if name == "daysBetween":
-        end = project_scalar(others[0], Sort.DATE)
-        return cast(Scalar(f"DATE_DIFF('DAY', {day}, {end})", day.kind, any_nullable(day, end)), whole(-_DAYS, _DAYS))
-    steps = _integer(others[0])
-    count = f"CAST({steps.sql} AS INTEGER)"
-    if name == "addDays":
-        start = _date_function("daysBetween", Scalar(f"DATE '{date.min}'", day.kind), [day])
-        position, low, high, sql = arithmetic.add(start, steps), 0, _DAYS - 1, f"{day} + {count}"
-    elif name == "addMonths":
-        year, month = (_date_function(part, day, []) for part in ("yearOf", "monthOf"))
-        position = reduce(arithmetic.add, [arithmetic.multiply(year, integer(12)), month, steps])
-        low, high, sql = 13, 12 * (date.max.year + 1), f"CAST({day} + TO_MONTHS({count}) AS DATE)"
-    else:
-        raise InexpressibleError(f"`{name}`")
-    return Scalar(f"CASE WHEN {position} BETWEEN {low} AND {high} THEN {sql} END", day.kind, nullable=True)
-
-
-def relation(name: str, args: Sequence[Term], scope: Scope) -> Condition:
-    """NULL where a computation in it fails. It raises `NeverError` if one always does."""
-    operands = [evaluate(argument, scope) for argument in args]
-    if (folded := _folded(name, operands)) is not None:
-        return comparisons.settled(folded)
-    if name in ("equals", "notEquals"):
-        same = comparisons.equal(*operands)
-        return same if name == "equals" else same.negated
-    if name in _ORDERINGS:
-        return comparisons.order(_ORDERINGS[name], *operands)
-    if name in _SORT_TESTS:
-        return _sort_test(operands[0], _SORT_TESTS[name])
-    if name in _TEXT_TESTS:
-        text, part = map(_text, operands)
-        return Condition(f"{_TEXT_TESTS[name]}({text.sql}, {part.sql})", any_nullable(text, part))
-    raise InexpressibleError(f"`{name}`")
-
-
-def _sort_test(operand: Operand, sort: Sort) -> Condition:
+def _sort_test(sort: Sort, operand: Operand) -> Condition:
     if operand.kind.within(sort) or not operand.kind.sorts & (Sort.NUMBER if sort == Sort.INTEGER else sort):
         return comparisons.settled(operand.kind.within(sort), operand)
     if isinstance(operand, Scalar) and operand.sort == Sort.ANY:
@@ -149,11 +111,46 @@ def _sort_test(operand: Operand, sort: Sort) -> Condition:
     return arithmetic.is_whole(operand)
 
 
-def _text(operand: Operand) -> Scalar:
-    ways = []
-    for sort in (Sort.SYMBOL, Sort.STRING):
-        with suppress(NeverError):
-            ways.append(project_scalar(operand, sort))
-    if not ways:
-        raise NeverError
-    return ways[0] if len(ways) == 1 else Scalar(f"COALESCE({ways[0]}, {ways[1]})", of_sorts(Sort.SYMBOL), True)
+def _integer_test(test: Callable[[Scalar], Condition], operand: Operand) -> Condition:
+    """It is false for what is not an integer."""
+    try:
+        found = test(as_integer(operand))
+    except NeverError:
+        return comparisons.settled(False, operand)
+    return Condition(unless_failed(f"COALESCE({found.sql}, FALSE)", operand), operand.nullable)
+
+
+def _has_parity(parity: Scalar, number: Scalar) -> Condition:
+    return arithmetic.compare("=", arithmetic.modulo(number, TWO), parity)
+
+
+_FUNCTIONS: dict[str, Callable[..., Operand]] = {
+    "+": partial(_fold, arithmetic.add, ZERO),
+    "-": partial(_fold, arithmetic.subtract, ZERO),
+    "*": partial(_fold, arithmetic.multiply, ONE),
+    "/": partial(_fold, arithmetic.divide, ONE),
+    "plusOne": lambda operand: arithmetic.add(_number(operand), ONE),
+    "minusOne": lambda operand: arithmetic.subtract(_number(operand), ONE),
+    "mod": lambda *operands: arithmetic.modulo(*map(_number, operands)),
+    "abs": lambda operand: arithmetic.absolute(_number(operand)),
+    **{name: partial(_rounded, name) for name in ("floor", "ceiling", "round", "roundHalfEven")},
+    **{name: partial(comparisons.extreme, name) for name in ("min", "max")},
+    **dates.FUNCTIONS,
+    **text.FUNCTIONS,
+}
+_RELATIONS: dict[str, Callable[..., Condition]] = {
+    "equals": comparisons.equal,
+    "notEquals": lambda left, right: comparisons.equal(left, right).negated,
+    "lessThan": partial(comparisons.order, "<"),
+    "lessThanOrEqual": partial(comparisons.order, "<="),
+    "greaterThan": partial(comparisons.order, ">"),
+    "greaterThanOrEqual": partial(comparisons.order, ">="),
+    "isZero": lambda operand: arithmetic.compare("=", _number(operand), ZERO),
+    "isPositive": lambda operand: arithmetic.compare(">", _number(operand), ZERO),
+    "isNegative": lambda operand: arithmetic.compare("<", _number(operand), ZERO),
+    "isNatural": partial(_integer_test, partial(arithmetic.compare, "<", ZERO)),
+    "isEven": partial(_integer_test, partial(_has_parity, ZERO)),
+    "isOdd": partial(_integer_test, partial(_has_parity, ONE)),
+    **{name: partial(_sort_test, sort) for name, sort in SORT_TESTS.items()},
+    **text.RELATIONS,
+}

@@ -8,10 +8,11 @@ from courteous.backends.naming import Names, citation, predicate_name
 from courteous.backends.sql import comparisons
 from courteous.backends.sql.aggregates import aggregate
 from courteous.backends.sql.arithmetic import whole
-from courteous.backends.sql.builtins import evaluate, relation
+from courteous.backends.sql.builtins import evaluate, listed, relation
 from courteous.backends.sql.catalog import Catalog, quoted
 from courteous.backends.sql.conversion import convert, spelled, take_apart
 from courteous.backends.sql.operands import (
+    CANNOT_COMPUTE,
     FALSE,
     TRUE,
     Condition,
@@ -28,7 +29,6 @@ from courteous.compiler.errors import UnsupportedError
 from courteous.compiler.kinds import union
 from courteous.compiler.program import Atom, Check, Clause, Each, Equal, Fails, Step
 from courteous.compiler.runtime.table import BUILTINS, Sort
-from courteous.compiler.runtime.values import LIST, SET
 from courteous.compiler.syntax.tree import Call, Predicate, Term, Var, position_of
 from courteous.compiler.terms import variables_in
 
@@ -60,7 +60,7 @@ def select(clause: Clause, sources: Sequence[str | None], catalog: Catalog, recu
     except NeverError:
         return None
     except InexpressibleError as error:
-        raise UnsupportedError(f"SQL cannot compute {error}", position_of(clause.origin), OTHER_ENGINES) from None
+        raise UnsupportedError(f"{CANNOT_COMPUTE} {error}", position_of(clause.origin), OTHER_ENGINES) from None
 
 
 class _Body:
@@ -163,54 +163,32 @@ class _Body:
                     self.where += _required(_any([f"{sql} IS NULL" for sql in self._failure(term)]))
                 except _AlwaysError:
                     return
-            case Each("member", (pattern, collection)):
-                self._member(pattern, self._items(collection))
-            case Each(name):
-                raise InexpressibleError(f"`{name}`")
+            case Each(name, (pattern, *args)):
+                self._each(pattern, listed(name, args, self.scope))
 
     def _check(self, step: Check) -> Condition:
         try:
-            found = self._relation(step.name, step.args)
+            found = relation(step.name, step.args, self.scope)
         except NeverError:
             return TRUE if step.lenient else FALSE
         found = found if step.positive else found.negated
         return Condition(f"COALESCE({found.sql}, TRUE)") if step.lenient and found.nullable else found
-
-    def _relation(self, name: str, args: Sequence[Term]) -> Condition:
-        if name != "member":
-            return relation(name, args, self.scope)
-        value, items = evaluate(args[0], self.scope), self._items(args[1])
-        found = _any([test.sql for item in items if (test := comparisons.equal(value, item)) != FALSE])
-        guards = success(value, *items)
-        return Condition(f"CASE WHEN {' AND '.join(guards)} THEN {found.sql} END", True) if guards else found
 
     def _failure(self, term: Term) -> list[str]:
         """Expressions of which one is NULL just where the term cannot be computed."""
         if isinstance(term, tuple):
             return [sql for part in term[1:] for sql in self._failure(part)]
         try:
-            if isinstance(term, Call) and term.name == "member" and len(term.args) == 1:
-                return failure(*self._items(term.args[0]))
+            if isinstance(term, Call) and BUILTINS[term.name].generates:
+                return failure(*listed(term.name, term.args, self.scope))
             if isinstance(term, Call) and not BUILTINS[term.name].gives:
-                found = self._relation(term.name, term.args)
+                found = relation(term.name, term.args, self.scope)
                 return [f"({found.sql})"] * found.nullable
             return failure(evaluate(term, self.scope))
         except NeverError:
             raise _AlwaysError from None
 
-    def _items(self, collection: Term) -> list[Operand]:
-        if isinstance(collection, Call) and collection.name == SET:
-            collection = (SET, *collection.args)
-        if not isinstance(collection, tuple):
-            operand = evaluate(collection, self.scope)
-            if operand.value is None and operand.kind.sorts & Sort.COMPOUND:
-                raise InexpressibleError("`member` of a list that is not written out in the rule")
-            collection = operand.value
-        if not isinstance(collection, tuple) or collection[0] not in (LIST, SET):
-            raise NeverError
-        return [evaluate(item, self.scope) for item in collection[1:]]
-
-    def _member(self, pattern: Term, items: list[Operand]) -> None:
+    def _each(self, pattern: Term, items: list[Operand]) -> None:
         self.where += success(*items)
         items = [*map(certain, items)]
         if self._is_known(pattern) or not items:

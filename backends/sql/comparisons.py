@@ -71,7 +71,7 @@ def choose(tests: Sequence[str], operands: Sequence[Operand], nullable: bool) ->
     return case(operands)
 
 
-def extreme(name: str, operands: Sequence[Operand]) -> Operand:
+def extreme(name: str, *operands: Operand) -> Operand:
     """`min` or `max`."""
     kind = union(operand.kind for operand in operands)
     native = Scalar("", kind, any_nullable(*operands))

@@ -1,6 +1,9 @@
 """Between values of one SQL type and their spellings: `spelling`, written in SQL."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from math import inf
 
 from courteous.backends.sql import arithmetic
@@ -68,11 +71,12 @@ def project(operand: Operand, sort: Sort) -> Operand:
         case Sort.DATE:
             sql = f"TRY_CAST({text} AS DATE)"  # it may be cut from a compound that turns out not to match
         case _:
-            return cast(fitting, kind) if kind.within(DECIMALS) and kind.places <= MOST_PLACES else _ratio(fitting)
+            return cast(fitting, kind) if kind.within(DECIMALS) and kind.places <= MOST_PLACES else read_ratio(fitting)
     return replace(fitting, sql=sql)
 
 
-def _ratio(spelled: Scalar) -> Ratio:
+def read_ratio(spelled: Scalar) -> Ratio:
+    """The number that an integer's, a decimal's or a fraction's text stands for."""
     above = f"REPLACE(SPLIT_PART({spelled}, '/', 1), '.', '')"
     power = f"'1' || REPEAT('0', LENGTH(SPLIT_PART({spelled}, '.', 2)))"
     below = f"COALESCE(NULLIF(SPLIT_PART({spelled}, '/', 2), ''), {power})"
@@ -87,6 +91,32 @@ def project_scalar(operand: Operand, sort: Sort) -> Scalar:
     found = project(operand, sort)
     assert isinstance(found, Scalar)
     return found
+
+
+def either(operand: Operand, *readings: Callable[[Operand], Scalar]) -> Scalar:
+    """The first reading that does not fail. They have one SQL type."""
+    ways = []
+    for reading in readings:
+        with suppress(NeverError):
+            ways.append(reading(operand))
+    if not ways:
+        raise NeverError
+    return Scalar(f"COALESCE({', '.join(way.sql for way in ways)})", ways[0].kind, True) if ways[1:] else ways[0]
+
+
+def as_text(operand: Operand) -> Scalar:
+    """The characters of a symbol or a string."""
+    return either(operand, *(partial(project_scalar, sort=sort) for sort in (Sort.SYMBOL, Sort.STRING)))
+
+
+def as_integer(operand: Operand) -> Scalar:
+    number = project(operand, Sort.NUMBER)
+    if isinstance(number, Scalar) and not number.places:
+        return number
+    if number.value is not None:
+        raise NeverError
+    found = convert(number, arithmetic.whole(number.kind.low, number.kind.high))
+    return Scalar(f"CASE WHEN {arithmetic.is_whole(number).sql} THEN {found.sql} END", found.kind, nullable=True)
 
 
 def spelled(operand: Operand) -> str:

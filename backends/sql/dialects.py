@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 import sqlglot
 from sqlglot import exp
 
-from courteous.backends.sql.operands import MOST_DIGITS
+from courteous.backends.sql.operands import MOST_DIGITS, refusal
 
 _WIDE = f"DECIMAL({MOST_DIGITS}, 0)"
 _PAIR = f"CAST(ARRAY({{}}, {{}}) AS ARRAY<{_WIDE}>)"
+_COMBINING = refusal("new text with combining marks on Spark")
 _SECOND = "ELEMENT_AT(pair, 2)"
 
 
@@ -70,6 +71,7 @@ SPARK = Dialect(
         "DATEDIFF": "(UNIX_DATE(:b) - UNIX_DATE(:a))",
         "DAYOFWEEK_ISO": "(WEEKDAY(:a) + 1)",
         "TO_MONTHS": "MAKE_YM_INTERVAL(0, :a)",
+        "NFC_NORMALIZE": rf"IF(:a RLIKE '[\\p{{M}}\u1160-\u11ff]', RAISE_{_COMBINING}, :a)",
         "ERROR": "RAISE_ERROR(:a)",
     },
 )

@@ -19,6 +19,7 @@ MOST_DIGITS = 38
 NARROW_DIGITS = 18  # these fit 64 bits, which is several times faster
 DECIMALS = Sort.INTEGER | Sort.DECIMAL
 _LONGEST = 1_000_000  # characters in one expression
+CANNOT_COMPUTE = "SQL cannot compute"
 TOO_LONG = f"a number of more than {MOST_DIGITS} digits"
 
 
@@ -144,6 +145,11 @@ def text_literal(text: str, quote: str = "''") -> str:
         return "'" + text.replace("'", quote) + "'"
     odd = {ord(character): f"' || CHR({ord(character)}) || '" for character in "\\$\n\r\t"}
     return "('" + text.translate({**odd, ord("'"): quote}) + "')"
+
+
+def refusal(what: str) -> str:
+    """An expression that stops the run, as something that SQL cannot compute."""
+    return f"ERROR('{CANNOT_COMPUTE} {what}.')"
 
 
 def constant(value: Value) -> Operand:

@@ -1,5 +1,6 @@
 """Runs a plan on an engine, within the limits."""
 
+import re
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -10,7 +11,7 @@ from typing import Protocol
 
 from courteous.backends.protocol import Model
 from courteous.backends.sql.clauses import OTHER_ENGINES
-from courteous.backends.sql.operands import MOST_DIGITS, TOO_LONG, sort_of
+from courteous.backends.sql.operands import CANNOT_COMPUTE, MOST_DIGITS, TOO_LONG, sort_of
 from courteous.backends.sql.plan import Plan
 from courteous.backends.sql.statements import Define, Load, Statement
 from courteous.backends.watchdog import POLL_SECONDS, out_of_memory, out_of_time
@@ -45,6 +46,12 @@ class Session(Protocol):
 
 def overflow(engine: str) -> UnsupportedError:
     return UnsupportedError(f"{engine} cannot compute this exactly: it would take {TOO_LONG}", hint=OTHER_ENGINES)
+
+
+def refusal_in(error: Exception) -> UnsupportedError | None:
+    """The one that a query raised, if it did."""
+    found = re.search(f"{CANNOT_COMPUTE} [A-Za-z ]+", str(error))
+    return found and UnsupportedError(found[0], hint=OTHER_ENGINES)
 
 
 def too_deep() -> UnsupportedError:

@@ -91,6 +91,8 @@ def run(plan: Plan, spark: Any, limits: Limits) -> Model:
     except Exception as error:  # pyspark's and py4j's have no common base
         if any(condition in str(error) for condition in _OVERFLOWS):
             raise running.overflow("spark") from None
+        if "USER_RAISED_EXCEPTION" in str(error) and (refusal := running.refusal_in(error)):
+            raise refusal from None
         if "OutOfMemoryError" in str(error):
             raise out_of_memory(limits) from None
         raise EngineError(f"spark failed: {first_line(error)}") from error

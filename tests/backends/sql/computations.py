@@ -40,6 +40,10 @@ COMPOUNDS = [
     ("g'(", 1),
     ("listof",),
 ]
+VALUE_TESTS = [
+    f"is{name}" for name in "Number Integer Date Symbol String Natural Odd Even Zero Positive Negative".split()
+]
+TEXT_TESTS = ["startsWith", "endsWith", "contains", "equalsIgnoreCase", "matchesWildcard"]
 COLUMNS = {
     "I": INTEGERS,
     "D": DECIMALS,
@@ -48,6 +52,7 @@ COLUMNS = {
     "S": WORDS,
     "T": STRINGS,
     "W": DATES,
+    "X": ["gold", String(" a_b\t"), "+07.50", String("12\n"), "\xa0", "2027-02-30", 3, Decimal("0.5"), DATES[1]],
     "M": [1, 0, Decimal("2.5"), "gold", "a b", String("gold"), DATES[0], DATES[1], *COMPOUNDS],
 }
 
@@ -62,20 +67,37 @@ def _number(random, depth):
         [
             *(f"({one} {sign} {other})" for sign in "+-*//"),
             *(f"{name}({one}, {other})" for name in ("mod", "min", "max")),
-            *(f"{name}({one})" for name in ("abs", "floor", "ceiling", "round", "-")),
+            *(f"{name}({one})" for name in ("abs", "floor", "ceiling", "round", "-", "plusOne", "minusOne")),
             *(
                 f"{name}({one}, {random.choice(['2', '2', '1', '-1', '?K'])})"
                 for name in ("round", "roundHalfEven") * 2
             ),
             f"{random.choice(['yearOf', 'monthOf', 'dayOf', 'weekdayOf'])}({_date(random)})",
-            f"daysBetween({_date(random)}, {_date(random)})",
+            f"{random.choice(['days', 'months', 'years'])}Between({_date(random)}, {_date(random)})",
+            f"{random.choice(['textLength', 'toNumber'])}({_text(random)})",
         ]
     )
 
 
 def _date(random):
     day = random.choice(["?W", "?W", "?M", "2027-03-31"])
-    return random.choice([day, f"{random.choice(['addDays', 'addMonths'])}({day}, ?{random.choice('IKD')})"])
+    later = f"{random.choice(['addDays', 'addMonths'])}({day}, ?{random.choice('IKD')})"
+    return random.choice([day, day, later, later, "makeDate(?I, ?K, ?I + 14)", f"toDate({_text(random)})"])
+
+
+def _text(random):
+    text, part = (random.choice(["?S", "?T", "?X", "a", '"%"', "''"]) for _ in range(2))
+    other = random.choice(["?I", "?D", "?W", "?X", "?T"])
+    return random.choice(
+        [
+            *[text, "?S", "?T", "?X", "?M"] * 2,
+            *(f"{name}({text})" for name in ("lowerCase", "upperCase", "trimText")),
+            *(f"{name}({other})" for name in ("toString", "toSymbol")),
+            f"substring({text}, {random.choice(['?K', '2, ?K', '?I, 1'])})",
+            f"replaceText({text}, {part}, ?S)",
+            f"concat({text}, {other})",
+        ]
+    )
 
 
 def _value(random):
@@ -85,6 +107,8 @@ def _value(random):
             *[_number(random, 2)] * 4,
             *[variable] * 3,
             _date(random),
+            _text(random),
+            _text(random),
             show(random.choice(random.choice([WORDS, STRINGS, COMPOUNDS]))),
             random.choice([f"f({variable})", f"[{variable}, {other}]", f"min({variable}, {other})"]),
         ]
@@ -92,13 +116,14 @@ def _value(random):
 
 
 def _test(random):
-    text, part = (random.choice(["?S", "?T", "?M", "a", '"%"', "''"]) for _ in range(2))
+    text, part = _text(random), random.choice([_text(random), "'?old'", "'*_*'", "'?'", "'*%*'"])
     return random.choice(["", "", "naf "]) + random.choice(
         [
             *[f"{_value(random)} {random.choice(['=', '!=', '<', '<=', '>', '>='])} {_value(random)}"] * 2,
             *[f"{_number(random, 1)} {random.choice(['=', '<', '>='])} {_number(random, 1)}"] * 2,
-            f"{random.choice(['isNumber', 'isInteger', 'isDate'])}({_value(random)})",
-            f"{random.choice(['startsWith', 'endsWith', 'contains'])}({text}, {part})",
+            f"{random.choice(VALUE_TESTS)}({_value(random)})",
+            f"{random.choice(TEXT_TESTS)}({text}, {part})",
+            f"isBlank({text})",
             f"member({_value(random)}, [{_value(random)}, 1, gold])",
         ]
     )
@@ -113,8 +138,8 @@ def _rule(random, number):
             *[f"p{number}(?N, {_value(random)}) <- {row}."] * 4,
             *[f"p{number}(?N) <- {row} and {_test(random)} and {_test(random)}."] * 3,
             f"p{number}(?N, {_value(random)}) <- {row}. p{number}(?N, {_value(random)}) <- {row}.",
-            f"p{number}(?N, ?X) <- {row} and member(?X, [{_value(random)}, {_value(random)}]).",
-            f"p{number}(?N, ?X) <- {row} and ?M = {random.choice(['f(?X)', 'f(f(?X, ?))', 'f(?, ?X)'])}.",
+            f"p{number}(?N, ?Y) <- {row} and member(?Y, [{_value(random)}, {_value(random)}]).",
+            f"p{number}(?N, ?Y) <- {row} and ?M = {random.choice(['f(?Y)', 'f(f(?Y, ?))', 'f(?, ?Y)'])}.",
             f"p{number}(?K, ?A) <- member(?K, [0, 1, 2]) and ?A = {aggregate}({summed} for {row}).",
         ]
     )

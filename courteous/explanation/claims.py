@@ -80,6 +80,9 @@ class Claims:
             return
         self._expanded.add(step)
         predicate, pattern, computed = self._claims[step]
+        # In a cycle through negation, a condition may fail only because this literal does, which explains nothing.
+        cycle = self.evidence.cycles.get(predicate)
+        self.narrator.postponed = self.evidence.members(cycle) if cycle and cycle.negative else ()
         if step.kind == "fact":
             self._state(step, predicate, pattern)
         elif step.truth == TRUE:
@@ -104,12 +107,15 @@ class Claims:
                 f"{step.literal} is a fact",
                 self.book.place_of_fact(predicate, row),
             )
+        if step.place is None and predicate in self.evidence.problem.sensors.bound:
+            step.text = f"{step.literal} {'was' if step.truth else 'was not'} sensed"
+            step.place = place_of(self.evidence.problem.sensors.declared[predicate].at)
         if step.truth and predicate == OVERRIDES:
             step.kind, step.text = "priority", f"{write_term(row[0])} has priority over {write_term(row[1])}"
 
     def _doubts(self, predicate: Predicate, row: Pattern) -> list[Step]:
         cycle = self.evidence.cycles.get(predicate)
-        instances = self.contest.instances(predicate, row, frozenset(cycle.predicates if cycle else ()))
+        instances = self.contest.instances(predicate, row, self.evidence.members(cycle) if cycle else frozenset())
         alive = (each for each in instances if self.contest.standing(each))
         return self._fates(list(islice(alive, RIVALS_SHOWN)))
 

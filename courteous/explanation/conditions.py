@@ -1,6 +1,6 @@
 """Why a rule's conditions hold, or which of them is the first to fail."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from courteous.compiler.syntax.clp_writer import write_formula
 from courteous.compiler.syntax.tree import Aggregate, And, Choice, Exists, Forall, Formula, Naf, Or, Predicate, Test
 from courteous.compiler.terms import evaluate, is_value, substitute, variables_in
 from courteous.explanation.evidence import FALSE, TRUE, Pattern
-from courteous.explanation.plans import Known
+from courteous.explanation.plans import Known, nested
 from courteous.explanation.rulebook import Condition
 from courteous.explanation.search import Binding, Search
 from courteous.explanation.steps import Step, more
@@ -36,6 +36,7 @@ class Narrator:
     def __init__(self, search: Search, link: Callable[[Predicate, Pattern], Step]) -> None:
         self.search = search
         self.link = link
+        self.postponed: Container[Predicate] = ()  # conditions on these are blamed only if the others hold
         self._orders: dict[tuple[Condition, Known], list[Condition]] = {}
 
     def holds(self, condition: Condition, binding: Binding) -> list[Step]:
@@ -84,7 +85,12 @@ class Narrator:
                 planned = planner.plan(condition.parts, known)
                 return planned[1] if planned else None
 
-            ordered, stuck, _ = planner.arrange(body.conjuncts, lambda each: each.parts, bound, after)
+            def is_postponed(condition: Condition) -> bool:
+                return any(isinstance(p, Atom) and p.predicate in self.postponed for p, _ in nested(condition.parts))
+
+            ordered, stuck, _ = planner.arrange(
+                sorted(body.conjuncts, key=is_postponed), lambda each: each.parts, bound, after
+            )
             if stuck:  # each needs a value from another, so they fail together
                 source = And(tuple(each.source for each in stuck if isinstance(each.source, Formula)))
                 ordered.append(Condition(source, body.scope, [part for each in stuck for part in each.parts]))

@@ -125,6 +125,11 @@ class Contest:
                 best = rival, truth
             if truth == TRUE:
                 break
+        if best[1] > candidate.truth:  # only a candidate is refuted, and its label may have a truer rule
+            alike = (
+                each for each in self.candidates(candidate.predicate, candidate.row) if each.label == candidate.label
+            )
+            return best[0], max(each.truth for each in alike)
         return best
 
     def _preference(self, other: Candidate, preferred: Candidate | None) -> tuple[bool, int]:

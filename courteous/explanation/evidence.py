@@ -12,6 +12,7 @@ from courteous.compiler.passes.unnest import demand_atom
 from courteous.compiler.program import Atom, general
 from courteous.compiler.runtime.values import Row
 from courteous.compiler.syntax.tree import OVERRIDES, Literal, Predicate, Rule, Term, Var
+from courteous.compiler.syntax.walk import find
 from courteous.compiler.table import Table
 from courteous.compiler.terms import is_value
 from courteous.compiler.theory import Theory
@@ -37,6 +38,7 @@ class Evidence:
         self.survey = problem.compiler.survey
         self.on_demand = problem.compiler.normalized.on_demand
         self._narrow = narrow
+        self._members: dict[int, frozenset[Predicate]] = {}
         self._finders: dict[Predicate, list[tuple[Finder, int]]] = {}
         self._stated: dict[Predicate, list[Finder]] = {}
         wider = copy(problem)
@@ -65,8 +67,6 @@ class Evidence:
         return theory._replace(program=replace(theory.program, outputs=frozenset(outputs)))
 
     def _is_queried(self, predicate: Predicate) -> bool:
-        from courteous.compiler.syntax.walk import find
-
         return any(use.predicate == predicate for query in self.problem.queries for use in find(Literal, query.rule))
 
     def _limits_on(self, atom: Atom) -> list[tuple[Atom, tuple[int, ...]]]:
@@ -80,6 +80,11 @@ class Evidence:
         """The stratum of each predicate that depends on itself."""
         layers = source_strata(self.theory.program, find_disputes(self.theory))
         return {predicate: layer for layer in layers if layer.recursive for predicate in layer.predicates}
+
+    def members(self, cycle: Stratum) -> frozenset[Predicate]:
+        if id(cycle) not in self._members:
+            self._members[id(cycle)] = frozenset(cycle.predicates)
+        return self._members[id(cycle)]
 
     def check(self, predicate: Predicate, pattern: Pattern) -> None:
         for limit, columns in self._limits.get(predicate, ()):

@@ -25,7 +25,6 @@ class Supports:
         self.chosen: dict[Goal, Candidate] = {}
         self._needs: dict[Goal, list[Goal]] = {}
         self._waiting: dict[Goal, list[tuple[Candidate, set[Goal]]]] = {}
-        self._members: dict[int, frozenset[Predicate]] = {}
 
     def of(self, goal: Goal) -> Candidate:
         if goal not in self.chosen:
@@ -40,8 +39,6 @@ class Supports:
 
     def _search(self, root: Goal, cycle: Stratum) -> None:
         """Work back breadth first, and forward from each literal that is proved, until the root is."""
-        if id(cycle) not in self._members:
-            self._members[id(cycle)] = frozenset(cycle.predicates)
         pending, seen = deque([root]), {root}
         while pending and root not in self.chosen:
             goal = pending.popleft()
@@ -53,7 +50,7 @@ class Supports:
                     pending.append(needed)
 
     def _open(self, goal: Goal, cycle: Stratum) -> None:
-        inside, needs = self._members[id(cycle)], []
+        inside, needs = self.contest.evidence.members(cycle), []
         for candidate in self._standing(goal, inside):
             used = (
                 list(_used(candidate.reading.body.parts + candidate.reading.computation.parts, candidate.binding))

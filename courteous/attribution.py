@@ -1,0 +1,69 @@
+"""Clauses that have an engine say which rule did what, for all literals at once. `test` and `diff` count with them."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from courteous.compiler.analysis.disputes import oppositions
+from courteous.compiler.passes.normalize import distinctness
+from courteous.compiler.program import Atom, Clause, Step, auxiliary, general
+from courteous.compiler.syntax.tree import OVERRIDES, Predicate, Statement, Term, Var
+from courteous.compiler.table import Table
+from courteous.compiler.theory import Theory
+
+RULE, RIVAL, LABEL, RIVAL_LABEL = (Var(f"{name}#by") for name in ("Rule", "Rival", "Label", "RivalLabel"))
+
+
+def fired(literal: Atom, rule: Term = RULE, label: Term = LABEL) -> Atom:
+    """The rule's conditions hold for the literal."""
+    return auxiliary("fired", literal.predicate, (rule, label, *literal.args))
+
+
+def _lost(literal: Atom, label: Term = LABEL) -> Atom:
+    return auxiliary("lost", literal.predicate, (label, *literal.args))
+
+
+class Attribution:
+    """The bodies that its methods give bind `RULE`, and some `RIVAL`, to numbers in `statements`."""
+
+    def __init__(self, theory: Theory) -> None:
+        self.theory = theory
+        program = theory.program
+        self.predicates = [predicate for predicate in program.definitions if not predicate.role]
+        own = [clause for predicate in self.predicates for clause in program.definitions[predicate]]
+        origins = {id(None): None} | {id(clause.origin): clause.origin for clause in own}
+        self.statements: list[Statement | None] = list(origins.values())  # None stands for facts
+        numbers = {key: number for number, key in enumerate(origins)}
+        self.clauses = [Clause(fired(c.head, numbers[id(c.origin)], c.label), c.steps, c.origin) for c in own]
+        self._meetings: dict[Predicate, list[tuple[Atom, Atom, tuple[Step, ...]]]] = {}
+        for each in oppositions(theory.mutexes, program.definitions):
+            for mine, theirs, given, _ in (each, each.reversed):
+                steps = (fired(mine), fired(theirs, RIVAL, RIVAL_LABEL), *distinctness(mine, theirs), *given)
+                self._meetings.setdefault(mine.predicate, []).append((mine, theirs, steps))
+        for predicate in self._meetings:
+            self.clauses += [Clause(_lost(mine), steps) for mine, steps in self.refutations(predicate)]
+
+    def wins(self, predicate: Predicate) -> tuple[Atom, tuple[Step, ...]]:
+        """A literal, and the conditions for it to be concluded by a rule that nothing refuted."""
+        literal = general(predicate)
+        return literal, (fired(literal), literal, *[_lost(literal).negated] * (predicate in self._meetings))
+
+    def refutations(self, predicate: Predicate) -> list[tuple[Atom, tuple[Step, ...]]]:
+        beats = Atom(OVERRIDES, (RIVAL_LABEL, LABEL))
+        return [(mine, (*steps, beats)) for mine, _, steps in self._meetings.get(predicate, ())]
+
+    def ties(self, predicate: Predicate) -> list[tuple[Atom, tuple[Step, ...]]]:
+        return [
+            (mine, (*steps, _lost(mine).negated, _lost(theirs, RIVAL_LABEL).negated))
+            for mine, theirs, steps in self._meetings.get(predicate, ())
+        ]
+
+    def reporting(
+        self, reports: Iterable[Clause], kept: Iterable[Predicate], facts: Mapping[Predicate, Table]
+    ) -> Theory:
+        """The theory with these further clauses and facts. Its outputs are the reports' heads, and those `kept`."""
+        program, added = self.theory.program, list(reports)
+        outputs = frozenset([*kept, *(clause.head.predicate for clause in added)])
+        clauses = (*program.clauses, *self.clauses, *added)
+        return self.theory._replace(
+            program=replace(program, clauses=clauses, outputs=outputs, facts={**program.facts, **facts})
+        )

@@ -48,15 +48,16 @@ from courteous.compiler.terms import is_pattern
 
 _FUNCTIONS = ("quoted", "denotation", "functionValue", "applyFunction", "mapFunction")
 HIGHER_ORDER = frozenset([*_FUNCTIONS, "isTrue", "relationHolds", "isRelation", "isFunction"])
+# Each `if` below tests one built-in, so that what is asked on demand stays exact inside a cycle through negation.
 _MAP = """define '{name}'(?F, {lists}) = if [{lists}] = [{empties}] then []
     else prepend(functionValue({function}, {firsts}), '{name}'(?F, {rests}))."""
 _DENOTATION = """define '#denotation'(?E) =
-    if ?E = [quote, ?X] then ?X
-    else if ?E = ['if', ?C, ?A, ?B] then (if isTrue(?C) then '#denotation'(?A) else '#denotation'(?B))
-    else if ?E = ['if', ?C, ?A] then (if isTrue(?C) then '#denotation'(?A))
-    else if isList(?E) and ?E != [] and naf member(firstItem(?E), ['if', cond, setofall, the])
-        then applyFunction(firstItem(?E), mapFunction('#denotation', butFirst(?E)))
-    else '#otherwise'."""
+    if naf isList(?E) then '#otherwise'
+    else if ?E = [] then ?E
+    else if [firstItem(?E), length(?E)] = [quote, 2] then nth(?E, 2)
+    else if firstItem(?E) = 'if' then '#denotation'(nth(?E, if isTrue(nth(?E, 2)) then 3 else 4))
+    else if subsetOf([firstItem(?E)], [cond, setofall, the]) then '#otherwise'
+    else applyFunction(firstItem(?E), mapFunction('#denotation', butFirst(?E)))."""
 _TRUTH = """define '#true'(?E) <- ?E = true or (naf isSymbol(?E) and ?R = firstItem(?E) and ?Parts = butFirst(?E) and (
     ?E = ['and']
     or (?R = 'and' and ?Parts != [] and '#true'(firstItem(?Parts)) and '#true'(prepend(?R, butFirst(?Parts))))
@@ -64,7 +65,7 @@ _TRUTH = """define '#true'(?E) <- ?E = true or (naf isSymbol(?E) and ?R = firstI
     or (member(?R, ['not', 'naf']) and naf '#true'(firstItem(?Parts)))
     or (?R = '<=' and '#true'(['or', firstItem(?Parts), ['not', prepend('and', butFirst(?Parts))]]))
     or (?R = '=>' and '#true'(prepend('<=', reverseList(?Parts))))
-    or (naf member(?R, ['and', 'or', 'not', 'naf', '<=', '=>']) and ?Args = mapFunction(denotation, ?Parts)
+    or (areDisjoint([?R], ['and', 'or', 'not', 'naf', '<=', '=>']) and ?Args = mapFunction(denotation, ?Parts)
         and '#otherwise')))."""
 
 
@@ -228,10 +229,11 @@ class _Expander:
         (first, *args), computed = self._named((first, *args), at)
         branches: list[tuple[Formula, Term]] = []
         for name, arity in arities.items():
-            values = self._fresh(arity, at) if call.name == "applyFunction" else tuple(args)
-            spread = [_equal(args[0], (LIST, *values))] if call.name == "applyFunction" else []
-            if len(values) == arity:
-                branches.append((conjoin(_equal(first, self.protected(name)), *spread), (name, *values)))
+            if call.name == "applyFunction":
+                fits = _equal((LIST, first, Call("length", (args[0],), at)), (LIST, self.protected(name), arity))
+                branches.append((fits, (name, *(Call("nth", (args[0], n + 1), at) for n in range(arity)))))
+            elif len(args) == arity:
+                branches.append((_equal(first, self.protected(name)), (name, *args)))
         rest = replace(call, args=(first, *args))
         choice = Choice(tuple(branches), rest, at) if branches else rest
         return Choice(((conjoin(*map(_equal, computed, computed.values())), choice),), None, at) if computed else choice
@@ -270,7 +272,7 @@ class _Expander:
             branches.append(Exists(values, And((named, _equal(args, (LIST, *values)), Literal(predicate, values)))))
         own = self.protected((LIST, *((LIST, each.name, each.arity) for each in self.relations)))
         sentence = Call("prepend", (relation, Call("mapFunction", ("nameOf", args))))
-        foreign = Naf(Test("member", ((LIST, relation, Call("length", (args,))), own)))
+        foreign = Test("areDisjoint", ((LIST, (LIST, relation, Call("length", (args,)))), own))
         return disjoin(*branches, And((foreign, Test("isTrue", (sentence,)))))
 
     def _holds(self, test: Test, bound: Set[Var]) -> Formula:
@@ -295,7 +297,7 @@ class _Expander:
 
         def named(wanted: bool) -> Test:
             names = [p.name for p, can_ask in askable.items() if can_ask == wanted]
-            return Test("member", (relation, self.protected((LIST, *names))), at)
+            return Test("subsetOf", ((LIST, relation), self.protected((LIST, *names))), at)
 
         branches = [
             conjoin(_equal(relation, self.protected(p.name)), Literal(p, tuple(args), at))

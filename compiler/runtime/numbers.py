@@ -1,7 +1,7 @@
 """Exact arithmetic."""
 
 import math
-from decimal import Decimal
+from decimal import Context, Decimal, Inexact
 from fractions import Fraction
 from typing import Any
 
@@ -17,6 +17,10 @@ from courteous.compiler.runtime.values import (
     canonical,
     show,
 )
+
+_ENDING = (int, Decimal)
+_UNITS = [Decimal((0, (1,), -places)) for places in range(10)]
+_SHORT = Context(prec=38, traps=[Inexact])
 
 
 def as_number(value: Any) -> Any:
@@ -86,10 +90,15 @@ def multiply(*numbers: Any) -> Number:
 
 
 @builtin("/", Sort.NUMBER, gives=Sort.NUMBER, total=False, repeats=True)
-def divide(first: Value, *divisors: Value) -> Number:
+def divide(first: Any, *divisors: Any) -> Number:
     """The exact quotient: `1 / 3` stays a third. Of one number, its reciprocal."""
     if not divisors:
         return divide(1, first)
+    if len(divisors) == 1 and type(first) in _ENDING and type(divisors[0]) in _ENDING and divisors[0]:
+        try:  # most quotients of money end, and need no fractions
+            return canonical(_SHORT.divide(first, divisors[0]))
+        except Inexact:
+            pass
     return canonical(_as_fraction(first) / math.prod(map(_divisor, divisors)))
 
 
@@ -125,7 +134,10 @@ def _rounded(number: Any, places: Value, rounding: str) -> Number:
         raise ValueTooLargeError(f"cannot round to more than {MAX_DIGITS} places")
     if type(as_number(number)) is Fraction:  # its digits never end, so it is never a half
         return canonical(round(number, digits))
-    return canonical(Decimal(number).quantize(Decimal((0, (1,), -digits)), rounding, EXACT))
+    if type(number) is int and digits >= 0:
+        return number
+    unit = _UNITS[digits] if 0 <= digits < len(_UNITS) else Decimal((0, (1,), -digits))
+    return canonical(Decimal(number).quantize(unit, rounding, EXACT))
 
 
 @builtin("round", Sort.NUMBER, Sort.INTEGER, gives=Sort.INTEGER | Sort.DECIMAL, least=1)

@@ -1,7 +1,8 @@
 """Visiting and rebuilding trees."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
+from operator import attrgetter, itemgetter
 from typing import Any, TypeVar
 
 from courteous.compiler.source import Position
@@ -43,17 +44,25 @@ _FIELDS: dict[type, tuple[str, ...]] = {
 }
 
 
-def walk(node: Any, skip: type | tuple[type, ...] = ()) -> Iterator[Any]:
+# For each kind of node, its parts from last to first, as a stack wants them.
+_STACKED: dict[type, Callable[[Any], Any]] = {
+    kind: attrgetter(*names[::-1]) for kind, names in _FIELDS.items() if len(names) > 1
+}
+_STACKED |= {kind: lambda node: node.args[::-1] for kind in (Call, Literal, Test)}
+_STACKED |= {kind: lambda node: node.parts[::-1] for kind in (And, Or)}
+_STACKED |= {Naf: lambda node: (node.body,), Priority: lambda node: node.labels[::-1]}
+_STACKED[tuple] = itemgetter(slice(None, None, -1))
+
+
+def walk(node: Any, skip: type | tuple[type, ...] = ()) -> list[Any]:
     """A node, or tuple of nodes, and all inside it, in reading order. What is inside a `skip` is left out."""
-    pending = [node]
+    found, pending, parts_of = [], [node], _STACKED.get
     while pending:
         node = pending.pop()
-        yield node
-        kind = type(node)
-        if kind is tuple:
-            pending += node[::-1]
-        elif kind in _FIELDS and not isinstance(node, skip):
-            pending += [getattr(node, name) for name in _FIELDS[kind][::-1]]
+        found.append(node)
+        if (parts := parts_of(type(node))) and not (skip and isinstance(node, skip)):
+            pending += parts(node)
+    return found
 
 
 def find(kind: type[Node], node: Any, skip: type | tuple[type, ...] = ()) -> list[Node]:

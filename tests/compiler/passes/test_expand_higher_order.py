@@ -51,11 +51,12 @@ CASES = {
 }
 
 
-@pytest.mark.parametrize("query", CASES)
-def test_operators_reach_the_rulesets_own_names(query, engine):
-    rules = courteous.parse(f"{WORLD} (<= (answer 0 0 ?x) {query})", "kif")
-    found = rules.run(engine=engine, show="answer")
-    assert sorted(str(found).splitlines()) == sorted(f"answer(0, 0, {value})." for value in CASES[query])
+@pytest.mark.parametrize("dynamic", [False, True])
+def test_operators_reach_the_rulesets_own_names(dynamic, engine):
+    queries = {n: query for n, query in enumerate(CASES) if ("(formula " in query or "(sentence " in query) == dynamic}
+    rules = courteous.parse(WORLD + "".join(f"(<= (answer {n} is ?x) {query})" for n, query in queries.items()), "kif")
+    expected = {f"answer({n}, is, {value})." for n, query in queries.items() for value in CASES[query]}
+    assert set(str(rules.run(engine=engine, show="answer")).splitlines()) == expected
 
 
 def test_in_a_query():

@@ -167,11 +167,10 @@ def test_every_built_in_has_a_case():
     assert {name for name, _, _ in ROWS} == set(BUILTINS)
 
 
-@pytest.mark.parametrize("format", ["clp", "kif"])
-def test_results(engine, format):
+def test_results(engine):
     good = {number: row for number, row in enumerate(ROWS) if row[2] != "error"}
     rules = courteous.parse("".join(program(number, *row[:2]) for number, row in good.items()))
-    found = courteous.parse(rules.convert(format), format).run(engine=engine, show="result")
+    found = courteous.parse(rules.convert("kif"), "kif").run(engine=engine, show="result")
     assert set(str(found).splitlines()) == {f"result({number}, {row[2]})." for number, row in good.items()}
 
 

@@ -1,0 +1,80 @@
+import re
+import sys
+from contextlib import suppress
+from getpass import getpass
+from typing import TYPE_CHECKING
+
+import click
+
+from courteous.cli._output import report, write
+from courteous.compiler.errors import CourteousError, LimitError
+from courteous.compiler.files import decode, read_bytes
+
+if TYPE_CHECKING:
+    from courteous.dialog import Application
+
+_MOST_BYTES = 16 << 20
+_MESSAGES = re.compile(r"\s*(?:;.*\n\s*)*\(|.*?<fipa[-_]", re.DOTALL)
+
+
+@click.command("dialog")
+@click.argument("app", type=click.Path(file_okay=False))
+@click.option(
+    "-m",
+    "--moves",
+    type=click.Path(dir_okay=False, allow_dash=True),
+    help="Answer this file of DMML moves or ACL messages.",
+)
+@click.option(
+    "--to", type=click.Choice(["text", "html", "voicexml"]), help="With -m, present each answer in this form."
+)
+def command(app: str, moves: str | None, to: str | None) -> None:
+    """Hold a conversation from the profile and the rules in the folder APP."""
+    from courteous.dialog import load_application
+
+    if to and not moves:
+        raise click.UsageError("--to needs -m")
+    application = load_application(app, report=report)
+    if moves:
+        _answer(application, moves, to)
+    else:
+        _talk(application)
+
+
+def _answer(app: "Application", path: str, channel: str | None) -> None:
+    from courteous.acl import read_messages
+    from courteous.dialog import Manager, from_messages, present, read_dmml, to_messages
+    from courteous.dialog.dmml import unquoted
+
+    name = "<stdin>" if path == "-" else path
+    data = sys.stdin.buffer.read(_MOST_BYTES + 1) if path == "-" else read_bytes(path, _MOST_BYTES)
+    if len(data) > _MOST_BYTES:
+        raise LimitError(f"the moves are larger than the limit of {_MOST_BYTES >> 20} MB")
+    text = decode(data, name)
+    try:
+        messages = read_messages(text, name) if _MESSAGES.match(text[:2000]) else []
+    except CourteousError as error:
+        raise unquoted(error, "this is not a well-formed message") from None
+    replies = Manager(app, named=True).answer(from_messages(messages) if messages else read_dmml(text, name))
+    if channel:
+        write("".join(present(app, move, channel) for move in replies.moves))
+    elif messages:
+        write("".join(f"{message}\n" for message in to_messages(replies, messages[0].encoding)))
+    else:
+        write(str(replies))
+
+
+def _talk(app: "Application") -> None:
+    from courteous.dialog import Manager, Terminal
+
+    terminal, typing = Terminal(Manager(app)), sys.stdin.isatty()
+    lines = iter(()) if typing else iter(sys.stdin.buffer)
+    write(terminal.start())
+    with suppress(EOFError, StopIteration):
+        while not terminal.closed:
+            if typing:
+                line = getpass("> ") if terminal.asked and terminal.asked.secret else input("> ")
+            else:
+                line = decode(next(lines), "<stdin>").rstrip("\r\n")
+            if line.strip():
+                write(terminal.say(line))

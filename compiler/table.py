@@ -1,6 +1,7 @@
 """The rows of one predicate, on their way into or out of an engine."""
 
 from collections.abc import Collection, Iterable, Sequence
+from decimal import Decimal
 from functools import cached_property
 from operator import itemgetter
 from typing import Any, Self
@@ -54,7 +55,7 @@ class Table:
 
     def lines(self, before: str, after: str, labels: Sequence[str] = ()) -> list[str]:
         """Each row's values as `.clp` spells them, between two fixed texts, and each after its column's label."""
-        columns = [*map(_shown, self.columns)]
+        columns = [*map(shown_column, self.columns)]
         for number, label in enumerate(labels):
             columns[number] = [label + text for text in columns[number]]
         rows = map(", ".join, zip(*columns, strict=True)) if self.arity else [""] * len(self)
@@ -74,10 +75,12 @@ def sorted_rows(rows: Iterable[Row]) -> list[Row]:
     return listed
 
 
-def _shown(column: Sequence[Any]) -> Sequence[str]:
+def shown_column(column: Sequence[Any]) -> Sequence[str]:
+    """Each value as `.clp` spells it."""
     types = set(map(type, column))
-    if types == {int}:
-        return list(map(str, column))
+    if types <= {int, Decimal}:  # hashing a Decimal costs more than printing it
+        texts = list(map(str, column))
+        return list(map(show, column)) if "E" in "".join(texts) else texts
     if types == {str} and "".join(column).isascii() and all(map(str.isidentifier, column)):
         return column
     shown = {value: show(value) for value in set(column)}

@@ -44,13 +44,13 @@ def to_value(thing: Any, room: int = MAX_TERM_DEPTH) -> Value:
         return clean_text(str.__str__(thing))
     if isinstance(thing, bool):
         return "true" if thing else "false"
-    if isinstance(thing, int | Integral | Fraction):
-        return canonical(thing if isinstance(thing, Fraction) else int(thing))
-    if isinstance(thing, float | Decimal):
+    if isinstance(thing, (float, Decimal)):
         number = Decimal(float.__repr__(thing)) if isinstance(thing, float) else thing
         if not number.is_finite():
             raise ValueError(f"{thing} is not a number")
         return canonical(number)
+    if isinstance(thing, int | Integral | Fraction):
+        return canonical(thing if isinstance(thing, Fraction) else int(thing))
     if isinstance(thing, String):
         return String(clean_text(str(thing)))
     if isinstance(thing, date):

@@ -8,14 +8,16 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from datetime import date
+from decimal import Decimal
 from functools import cache, lru_cache
 from operator import itemgetter
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 from courteous.compiler.errors import InputError
+from courteous.compiler.runtime.conversion import to_value
 from courteous.compiler.runtime.table import Sort
-from courteous.compiler.runtime.values import Row, String
+from courteous.compiler.runtime.values import Row, String, ValueTooLargeError
 from courteous.compiler.syntax.tree import Literal, Predicate, Var
 from courteous.compiler.syntax.walk import find
 from courteous.tables.cells import CellError, ColumnReader, Style
@@ -40,9 +42,9 @@ def read(rows):
     found = []
     try:
         for row in rows:
-            [{cells}] = row if type(row) is tuple else listed(row)
+            [{cells}] = row if type(row) is tuple else listed(row, rows)
             found.append(({values}))
-    except (CellError, InputError, ValueError):
+    except (CellError, InputError, ValueError, ValueTooLargeError):
         return general(rows)
     return {result}
 """
@@ -136,13 +138,13 @@ def _row_reader(shape: Shape, style: Style, container: type = list) -> RowReader
         picked = [keys[number] for number in bind([*map(str, keys)], len(keys), [shape], None)[1]]
         return itemgetter(*picked) if len(picked) > 1 else lambda record: [record[key] for key in picked]
 
-    def listed(row: Any) -> Sequence[Any]:
+    def listed(row: Any, rows: Collection[Any]) -> Sequence[Any]:
         if type(row) is list:
             return row
         if type(row) in (str, int):
             return (row,)
         record = row if type(row) is dict else as_record(row)
-        if record is None or not shape.declared:
+        if record is None or not (shape.declared or len(rows) == 1):
             raise ValueError
         return picker(tuple(record))(record)
 
@@ -152,7 +154,9 @@ def _row_reader(shape: Shape, style: Style, container: type = list) -> RowReader
         for cell, field in zip(cells, shape.fields, strict=True)
     }
     scope |= {"general": general, "otherwise": otherwise, "listed": listed, container.__name__: container}
-    scope |= {each.__name__: each for each in (CellError, InputError, String, date)}
+    scope |= {
+        each.__name__: each for each in (CellError, InputError, ValueTooLargeError, Decimal, String, date, to_value)
+    }
     source = _READER.format(
         container=container.__name__,
         cells=", ".join(cells),
@@ -175,11 +179,12 @@ def _whole_column() -> Sequence[str]:
 
 def _shortcuts(cell: str, field: Field, style: Style) -> str:
     """The start of a conditional expression, for the cells that are plainly their own values."""
-    whole = f"{cell} if type({cell}) is int and -10**18 < {cell} < 10**18 else "
+    number = f"{cell} if type({cell}) is int and -10**18 < {cell} < 10**18 else "
+    number += f"to_value({cell}) if type({cell}) is Decimal or type({cell}) is float else "
     day = f"{cell} if type({cell}) is date else "
     if field.type in ("number", "date"):
-        return whole if field.type == "number" else day
+        return number if field.type == "number" else day
     text = cell if field.text == Sort.SYMBOL else f"String({cell})"
     plain = f"{cell}.isprintable() and {cell}" if style.has_dates else f"{cell}.isidentifier()"
     word = f"{text} if type({cell}) is str and {cell}.isascii() and {plain} else " * (field.text != Sort.TEXT)
-    return {Sort.TEXT: word, Sort.NUMBER: whole, Sort.DATE: day}.get(field.expects, word + whole)
+    return {Sort.TEXT: word, Sort.NUMBER: number, Sort.DATE: day}.get(field.expects, word + number)

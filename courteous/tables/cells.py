@@ -1,7 +1,7 @@
 """From cells to values. Every source of tables, large or small, comes through these rules."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from datetime import date
 from decimal import Decimal
@@ -10,7 +10,6 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from courteous.compiler.kinds import Kind, of_sorts, of_values
 from courteous.compiler.runtime.conversion import clean_text, to_value
 from courteous.compiler.runtime.lists import set_of
 from courteous.compiler.runtime.table import Sort
@@ -18,15 +17,15 @@ from courteous.compiler.runtime.values import LIST, NUMBER_TYPES, SET, String, V
 from courteous.compiler.syntax.tokens import DATE
 from courteous.tables import spellings
 from courteous.tables.fields import BLANK, Field
-from courteous.tables.spellings import PLAIN, TIDY, Readings, date_parts, date_readings, number_readings, plain_number
+from courteous.tables.spellings import Readings, date_parts, date_readings, number_readings, plain_number
 
 _PLAIN_NUMBER = re.compile(spellings.PLAIN_NUMBER)
 _TWO_WAYS = re.compile(r"-?[1-9][0-9]{0,2}\.[0-9]{3}")
 _DATE = re.compile(DATE)
 _CODE = re.compile(r"[-+]?0[0-9]|\+|[0-9]+[eE][0-9]+$")  # a postcode, a telephone number, a part number
-_WITH_DECIMALS = re.compile(r"[-\u2212]?(?:[0-9][0-9.\s']*,|[0-9]+(?:[,\s'][0-9]+)+\.)[0-9]+")
+# Decimals, or a typographer's space between thousands. An address such as 192.168.100.200 has neither.
+_SURELY_AN_AMOUNT = re.compile(r"\d[.,\uff0e](?:\d{1,2}(?!\d)|\d{4})|\d[\xa0\u202f]\d")
 _SPACES = str.maketrans("\xa0\u202f\r", "  \n", "\ufeff\u200b")
-_LARGE = 10**100
 
 
 class Style(NamedTuple):
@@ -77,7 +76,7 @@ class ColumnReader:
         """If so, a cell that is `TIDY` is its own text: unless it is `PLAIN`, where numbers or dates are read."""
         if self.field.expects != Sort.ANY or self.field.text == Sort.TEXT:
             return self._is_text and self.field.text != Sort.TEXT
-        return self.style.has_dates or not (first[:1] in " '" or date_parts(first) or _readings(number_readings, first))
+        return self.style.has_dates or not (first[:1] in " '" or date_parts(first) or number_readings(first))
 
     @property
     def point_is_decimal(self) -> bool:
@@ -123,7 +122,8 @@ class ColumnReader:
                 if self.field.type not in ("number", "date") and self.field.expects != Sort.NUMBER:
                     return self._text(text)
         if not text:
-            return self._empty()
+            meant = self.style.has_numbers and not self.field.tested and self.field.type not in ("number", "date")
+            return self._text(text) if meant else self._empty()
         if self.reads_numbers and _PLAIN_NUMBER.fullmatch(text) and not _TWO_WAYS.fullmatch(text):
             return plain_number(text)
         if self.reads_dates and _DATE.fullmatch(text):
@@ -147,6 +147,8 @@ class ColumnReader:
         return String(text) if self.field.text == Sort.STRING else text
 
     def _empty(self) -> Value:
+        if "" in self.field.constants and self.field.type not in ("number", "date"):
+            return self._text("")
         if self.field.optional:
             return BLANK
         how = "leave the column without a type, and " if self.field.type not in ("", "symbol") else ""
@@ -178,16 +180,20 @@ class ColumnReader:
         """Where the rules give no sign, only a whole column of amounts is taken for numbers."""
         if self.field.expects != Sort.ANY:
             return self.field.expects == Sort.NUMBER
-        amounts = all(not _CODE.match(text) and _readings(number_readings, text) for text in self._texts)
-        return amounts and (self.field.ordered or any(map(_WITH_DECIMALS.fullmatch, self._texts)))
+        amounts = all(not _CODE.match(text) and number_readings(text) for text in self._texts)
+        return amounts and (self.field.ordered or any(map(_SURELY_AN_AMOUNT.search, self._all_texts())))
 
     @cached_property
     def _spells_dates(self) -> bool:
         if self.field.expects != Sort.ANY:
             return self.field.expects == Sort.DATE
-        is_date = date_parts if self.field.ordered else date_readings
-        dates = bool(self._texts) and all(not text.isdigit() and is_date(text) for text in self._texts)
-        return dates and (not self.style.has_numbers or not any(":" in text for text in self._texts))
+        if self.style.has_numbers or not self._texts:
+            return False
+        return all(not text.isdigit() and self._looks_like_a_date(text) for text in self._texts)
+
+    def _looks_like_a_date(self, text: str) -> bool:
+        """To order 31/01/27 as text would be wrong, so where the rules compare, a bad date must be refused."""
+        return bool(date_readings(text) or (self.field.ordered and ":" not in text and date_parts(text)))
 
     def _number(self, text: str) -> Value | None:
         if not self.field.type and _CODE.match(text) and not (self.field.expects == Sort.NUMBER and text[0] != "0"):
@@ -221,7 +227,7 @@ class ColumnReader:
 
     def _column_shows(self, read: Callable[[str], Readings]) -> set[str]:
         if read not in self._conventions:
-            self._conventions[read] = _conventions(_readings(read, text) for text in self._texts)
+            self._conventions[read] = _conventions(read(text) for text in self._texts)
         return self._conventions[read]
 
     def _file_shows(self, read: Callable[[str], Readings]) -> str:
@@ -230,8 +236,8 @@ class ColumnReader:
             shown: set[str] = set()
             for column in self.style.sample:
                 texts = {tidy(cell) for cell in column if isinstance(cell, str)} - {""}
-                if all(_readings(read, text) for text in texts):
-                    shown |= _conventions(_readings(read, text) for text in texts)
+                if all(read(text) for text in texts):
+                    shown |= _conventions(read(text) for text in texts)
             self._file_conventions[read] = shown.pop() if len(shown) == 1 else ""
         return self._file_conventions[read]
 
@@ -239,13 +245,6 @@ class ColumnReader:
     def _currency(self) -> str:
         """The first that the column names."""
         return next((found[0] for text in self._texts if (found := re.search(spellings.CURRENCY, text))), "")
-
-
-def _readings(read: Callable[[str], Readings], text: str) -> Readings:
-    try:
-        return read(text)
-    except ValueTooLargeError:
-        return {}
 
 
 def _conventions(readings: Iterable[Readings]) -> set[str]:
@@ -264,48 +263,3 @@ def _chosen(text: str, found: Readings, in_column: set[str], otherwise: str, opt
 
 def _quoted(text: str) -> str:
     return f"`{quote(text[:60], '`')[1:-1]}{'...' * (len(text) > 60)}`"
-
-
-class BadRowError(Exception):
-    """The first cell of a column that has no value."""
-
-    def __init__(self, row: int, cause: CellError) -> None:
-        self.row = row
-        self.cause = cause
-
-
-def read_column(cells: Sequence[Any], field: Field, style: Style) -> tuple[Sequence[Any], Kind]:
-    """A column's values, and their kind. Each distinct cell is converted once."""
-    types = set(map(type, cells))
-    reader = ColumnReader(field, style, lambda: [cell for cell in cells if isinstance(cell, str)])
-    if types == {str} and reader.may_be_all_text(cells[0]) and _are_tidy(cells, reader):
-        if field.text == Sort.SYMBOL:
-            return cells, of_sorts(Sort.SYMBOL)
-        strings = {cell: String(cell) for cell in set(cells)}
-        return [*map(strings.__getitem__, cells)], of_sorts(Sort.STRING)
-    if (
-        types == {int}
-        and field.type != "date"
-        and field.expects != Sort.TEXT
-        and -_LARGE < min(cells) <= max(cells) < _LARGE
-    ):
-        return cells, of_values(cells)
-    # Equal cells of two types, as 1 and True are, may differ as values.
-    repeats = len(types - {type(None)}) < 2 and types <= {str, int, float, bool, date, Decimal, type(None)}
-    distinct: Collection[Any] = dict.fromkeys(cells) if repeats else cells
-    values: list[Value] = []
-    try:
-        values.extend(map(reader.value, distinct))
-    except CellError as error:
-        raise BadRowError(cells.index([*distinct][len(values)]) if repeats else len(values), error) from None
-    if len(values) == len(cells):
-        return values, of_values(values)
-    return [*map(dict(zip(distinct, values, strict=True)).__getitem__, cells)], of_values(values)
-
-
-def _are_tidy(cells: Sequence[str], reader: ColumnReader) -> bool:
-    if all(map(str.isidentifier, cells)):
-        return "".join(cells).isascii()
-    lines = "\n".join(cells)
-    other = f"|^(?:{PLAIN})$" * (reader.reads_numbers or reader.reads_dates)
-    return lines.count("\n") == len(cells) - 1 and not re.search(f"(?m)^(?!{TIDY}$){other}", lines)

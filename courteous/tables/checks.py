@@ -1,11 +1,12 @@
 """Mistakes that show only once tables have been read."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from typing import NamedTuple
 
 from courteous.compiler.errors import Diagnostic, InputError, diagnostic
 from courteous.compiler.kinds import Kind
+from courteous.compiler.runtime.conversion import FORBIDDEN_CHARACTER
 from courteous.compiler.runtime.table import Sort
 from courteous.compiler.runtime.values import String, show
 from courteous.compiler.source import Place
@@ -38,14 +39,34 @@ def refuse_wrong_kinds(shape: Shape, kinds: Sequence[Kind], promised: Sequence[K
             raise InputError(message, shape.at)
 
 
-def refuse_data_as_header(loaded: Loaded, everything: Iterable[Loaded]) -> None:
-    columns = [(each.table, n, field.group) for each in everything for n, field in enumerate(each.shape.fields)]
+def refuse_data_as_headers(everything: Sequence[Loaded]) -> None:
+    doubtful = [each for each in everything if each.assumed_header]
+    names: dict[object, set[str]] = {}  # by group of joined columns
+    for shape, table, at in doubtful:
+        if bad := FORBIDDEN_CHARACTER.search("".join(table.names)):
+            raise InputError(f"the character U+{ord(bad[0]):04X} is not allowed", at, "save the file as UTF-8 text")
+        for name, field in zip(table.names, shape.fields, strict=True):
+            names.setdefault(field.group, set()).add(name)
+    recurring = {
+        (field.group, name)
+        for shape, table, _ in everything
+        for number, field in enumerate(shape.fields)
+        if field.group in names
+        for name in table.among(number, names[field.group])
+    }
+    for each in doubtful:
+        _refuse_data_as_header(each, recurring)
+
+
+def _refuse_data_as_header(loaded: Loaded, recurring: Set[tuple[object, str]]) -> None:
     for number, (name, field) in enumerate(zip(loaded.table.names, loaded.shape.fields, strict=True)):
-        if name and (number_readings(name[:99]) or date_readings(name)):
-            reason = "is a number" if number_readings(name[:99]) else "is a date"
+        if not name:
+            continue
+        if number_readings(name) or date_readings(name):
+            reason = "is a date" if date_readings(name) else "is a number"
         elif name in field.constants:
             reason = "is a value in the rules"
-        elif any(table.holds(n, name) for table, n, group in columns if group is field.group):
+        elif (field.group, name) in recurring:
             reason = "is also a value in that column, or one joined with it"
         elif _is_numbered_alike(name, loaded.table, number):
             reason = "is numbered like the cells below it"
@@ -58,7 +79,8 @@ def refuse_data_as_header(loaded: Loaded, everything: Iterable[Loaded]) -> None:
 def _is_numbered_alike(name: str, table: Located, column: int) -> bool:
     if not len(table) or not re.search("[0-9]", name):
         return False
-    return {re.sub("[0-9]+", "0", str(text)) for text in table.texts(column)} == {re.sub("[0-9]+", "0", name)}
+    alike = re.compile("[0-9]+".join(map(re.escape, re.split("[0-9]+", name))))
+    return all(alike.fullmatch(str(value)) for value in table.values(column))
 
 
 def near_misses(shape: Shape, table: Located) -> Iterator[Diagnostic]:
@@ -68,7 +90,7 @@ def near_misses(shape: Shape, table: Located) -> Iterator[Diagnostic]:
             continue
         name = (table.names and table.names[number]) or field.name
         written = {constant.casefold(): constant for constant in field.constants}
-        texts = {str(value) for value in table.texts(number) if isinstance(value, str | String)}
+        texts = {str(value) for value in table.values(number) if isinstance(value, str | String)}
         for text in sorted(text for text in texts - field.constants if text.strip().casefold() in written)[:1]:
             row = [*map(str, table.columns[number])].index(text)
             meant = written[text.strip().casefold()]

@@ -5,7 +5,7 @@ cells go through the general rules, so that a table reads the same at any size.
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from decimal import Decimal
@@ -15,17 +15,19 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from courteous.backends.arrow import MOST_DIGITS, TEXT, ArrowTable, Column, constant, texts, to_arrow
+from courteous.backends.arrow import TEXT, ArrowTable, Column, constant, texts, to_arrow
+from courteous.backends.sql.operands import MOST_DIGITS
 from courteous.compiler.runtime.table import Sort
 from courteous.compiler.runtime.values import Row
 from courteous.compiler.source import Place
 from courteous.compiler.syntax.tokens import DATE
 from courteous.compiler.table import Table
-from courteous.tables.cells import BadRowError, CellError, ColumnReader, Style, read_column
+from courteous.tables.cells import CellError, ColumnReader, Style
+from courteous.tables.columns import BadRowError, read_column
 from courteous.tables.fields import Field
 from courteous.tables.grid import Located
 from courteous.tables.layout import Layout
-from courteous.tables.spellings import INTEGER, PLAIN, PLAIN_NUMBER, TIDY
+from courteous.tables.spellings import DECIMAL_COMMA, INTEGER, PLAIN, PLAIN_NUMBER, TIDY
 
 _SAMPLE = 2000
 _MOST_SCANS = 100
@@ -60,14 +62,16 @@ class LocatedArrow(ArrowTable, Located):
         rows = [*ArrowTable(self.data[: later + 1], self.sorts).rows]
         return rows.index(rows[later]), later
 
-    def texts(self, column: int) -> set[Any]:
+    def values(self, column: int) -> set[Any]:
         return set(
             ArrowTable(pa.Table.from_arrays([self.data[column].unique()], ["c"]), [self.sorts[column]]).columns[0]
         )
 
-    def holds(self, column: int, text: str) -> bool:
+    def among(self, column: int, wanted: Set[str]) -> set[str]:
+        if self.sorts[column] not in Sort.TEXT:
+            return super().among(column, wanted) if self.sorts[column] == Sort.ANY else set()
         cells = self.data[column]
-        return self.sorts[column] == Sort.SYMBOL and _any(pc.equal(cells, constant(text, cells.type)))
+        return set(cells.filter(pc.is_in(cells, texts(wanted).cast(cells.type))).unique().to_pylist())
 
 
 def arrow_table(read: Callable[..., Typed], width: int) -> Located:
@@ -79,12 +83,19 @@ def arrow_table(read: Callable[..., Typed], width: int) -> Located:
 def concatenated(tables: Sequence[Table]) -> Located | None:
     """The rows of all, if their columns are alike."""
     parts = [to_arrow(table) for table in tables if len(table)]
-    with suppress(pa.ArrowException):
-        if len({part.sorts for part in parts}) == 1:
-            return LocatedArrow(
-                pa.concat_tables([part.data for part in parts], promote_options="permissive"), parts[0].sorts
-            )
-    return None
+    if len({part.sorts for part in parts}) != 1:
+        return None
+    types = zip(*(part.data.schema.types for part in parts), strict=True)
+    schema = pa.schema([(f"c{number + 1}", _common_type(each)) for number, each in enumerate(types)])
+    try:
+        return LocatedArrow(pa.concat_tables([part.numbered().cast(schema) for part in parts]), parts[0].sorts)
+    except pa.ArrowInvalid:
+        return None
+
+
+def _common_type(types: Sequence[pa.DataType]) -> pa.DataType:
+    places = [each.scale for each in types if pa.types.is_decimal(each)]
+    return pa.decimal128(MOST_DIGITS, max(places)) if places else types[0]
 
 
 def split_with_arrow(body: str, delimiter: str, width: int, layout: Layout) -> list[Column] | None:
@@ -140,7 +151,7 @@ def read_arrow_column(cells: Any, field: Field, style: Style) -> Typed:
         and (plain := _plain(cells, field, style))
     ):
         return plain
-    encoded = pc.dictionary_encode(_whole(cells), null_encoding="encode")
+    encoded = pc.dictionary_encode(whole(cells), null_encoding="encode")
     try:
         values, sort = _plain(encoded.dictionary, field, style) or _general(_objects(encoded.dictionary), field, style)
     except BadRowError as bad:
@@ -148,12 +159,12 @@ def read_arrow_column(cells: Any, field: Field, style: Style) -> Typed:
     return values.take(encoded.indices), sort
 
 
-def _whole(cells: Column) -> Column:
+def whole(cells: Column) -> Column:
     return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
 
 
 def _decoded(cells: Column) -> Column:
-    cells = _whole(cells)
+    cells = whole(cells)
     values = cells.dictionary
     return (values.cast(TEXT) if pa.types.is_string_view(values.type) else values).take(cells.indices)
 
@@ -177,7 +188,7 @@ def _plain(cells: Column, field: Field, style: Style) -> Typed | None:
     if cells.null_count:
         return None
     of_type = cells.type
-    numeric = field.expects != Sort.TEXT and field.type != "date"
+    numeric = field.takes_numbers
     with suppress(pa.ArrowInvalid):
         if of_type == TEXT:
             return _plain_text(cells, ColumnReader(field, style))
@@ -198,12 +209,11 @@ def _plain_text(cells: Column, reader: ColumnReader) -> Typed | None:
     first = cells[0].as_py()
     if reader.may_be_all_text(first):
         return (cells, reader.field.text) if _are_own_text(cells, reader) else None
-    if (
-        reader.reads_numbers
-        and re.fullmatch(PLAIN_NUMBER, first)
-        and (reader.point_is_decimal or not _any(pc.match_substring(cells, ".")))
-    ):
-        return _numbers(cells)
+    if reader.reads_numbers and re.fullmatch(PLAIN_NUMBER, first.replace(",", ".")):
+        has_points = _any(pc.match_substring(cells, "."))
+        if not has_points and _any(pc.match_substring_regex(cells, DECIMAL_COMMA)):
+            return _numbers(pc.replace_substring(cells, ",", "."))
+        return _numbers(cells) if not has_points or reader.point_is_decimal else None
     if reader.reads_dates and _all(_matching(cells, DATE)):
         return _dates(cells.cast(pa.date32()))
     return None

@@ -18,7 +18,7 @@ from courteous.tables.grid import Grid
 from courteous.tables.layout import HEAD_ROWS, Layout, find_layout, grid_of_columns, grid_of_rows
 
 _DELIMITERS = "\t;|,"  # in a tie the comma loses: it may be a decimal mark
-_HEAD_CHARACTERS = 1 << 20
+_HEAD_CHARACTERS = 1 << 18
 QUOTED = '"(?:[^"]|"")*"'
 
 
@@ -61,6 +61,7 @@ class Delimited:
     def _reader(self, text: str, strict: bool = False) -> "csv._reader":
         return csv.reader(io.StringIO(text), delimiter=self.delimiter, skipinitialspace=True, strict=strict)
 
+    @cached_property
     def head(self) -> tuple[list[list[str]], list[int]]:
         """The first rows, and how many lines have been read after each."""
         reader = self._reader(self.text[:_HEAD_CHARACTERS])
@@ -105,33 +106,44 @@ class Delimited:
     def _lines(self) -> list[str]:
         return self.text.split("\n")
 
+    @cached_property
+    def _first_lines(self) -> list[str]:
+        return self.text[:_HEAD_CHARACTERS].split("\n", HEAD_ROWS)[:HEAD_ROWS]
+
     def _line(self, line: int, column: int | None = None) -> Place:
-        lines = self._lines if line > HEAD_ROWS else self.text[:_HEAD_CHARACTERS].split("\n", line)
+        lines = self._lines if line > HEAD_ROWS else self._first_lines
         text = lines[line - 1] if line <= len(lines) else ""
         mark = re.escape(self.delimiter)
         before = None if column is None else re.match(f"(?:(?> *{QUOTED} *|[^{mark}]*){mark}){{{column}}} *", text)
         return Place(self.file, line, before.end() + 1 if before else 0, text)
 
     def locate(self, row: int, column: int | None) -> Place:
-        return self._line(
-            self._row_lines[row] if row >= HEAD_ROWS and '"' in self.text else self._head_line(row), column
-        )
+        """The place of a row of the file, counted from 0, or of a cell in it."""
+        return self._line(self._line_of(row), column)
 
-    def _head_line(self, row: int) -> int:
-        ends = self.head()[1]
-        return (ends[row] if row < len(ends) else row) + 1
+    def _line_of(self, row: int) -> int:
+        ends = self.head[1]
+        if row < len(ends) - 1:
+            return ends[row] + 1
+        return self._row_lines[row] if self._has_quotes else row + 1
+
+    @cached_property
+    def _has_quotes(self) -> bool:
+        return '"' in self.text
 
     def body(self, lines: int) -> str:
-        """The text after so many lines, without the line ends at its end."""
+        """The text after so many lines, without the empty rows at its end."""
         start = 0
         for _ in range(lines):
             start = self.text.find("\n", start) + 1 or len(self.text)
-        return self.text[start:].rstrip("\n")
+        tail = self.text[-_HEAD_CHARACTERS:]
+        end = self.text.find("\n", len(self.text) - len(tail) + len(tail.rstrip(f"\n {self.delimiter}")))
+        return self.text[start : end if end >= 0 else None]
 
 
 def read_delimited(data: bytes, file: str, shapes: Sequence[Shape], style: Style, header: bool, arrow: bool) -> Grid:
     source = Delimited(data, file, shapes)
-    head, ends = source.head()
+    head, ends = source.head
     layout = find_layout(head, shapes, header, file)
     style = style._replace(has_numbers=False, has_dates=False, semicolons=source.delimiter == ";")
     width = len(layout.header or (head[0] if head else ()))

@@ -19,11 +19,21 @@ class Field:
     type: str = ""  # as declared
     expects: Sort = Sort.ANY  # NUMBER, DATE or TEXT, if its type or the rules' use of it say so
     text: Sort = Sort.SYMBOL  # what its text becomes; TEXT if the rules write both symbols and strings
-    optional: bool = True  # a cell may be empty
+    tested: bool = False  # some condition looks at its values
     ordered: bool = False  # the rules compare it with `<`
     constants: frozenset[str] = frozenset()  # the texts that the rules match it with
     group: object = None  # the same for columns that the rules join
     clash: tuple[tuple[str, Position | None], ...] = ()  # where the rules write a symbol, and a string
+
+    @property
+    def optional(self) -> bool:
+        """Whether it may hold `BLANK`: the rules ask for that, or else nothing depends on it."""
+        return self.type in ("", "symbol") and (BLANK in self.constants or not self.tested)
+
+    @property
+    def takes_numbers(self) -> bool:
+        """Whether a number stays one."""
+        return self.expects != Sort.TEXT and self.type != "date"
 
     @property
     def kind(self) -> Kind:

@@ -1,7 +1,7 @@
 """Cells as a source holds them, and how they become a predicate's table."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,10 +10,11 @@ from courteous.compiler.errors import InputError, did_you_mean
 from courteous.compiler.kinds import Kind
 from courteous.compiler.runtime.numbers import add
 from courteous.compiler.runtime.table import Sort
-from courteous.compiler.runtime.values import Row
+from courteous.compiler.runtime.values import Row, String
 from courteous.compiler.source import Place
 from courteous.compiler.table import Table
-from courteous.tables.cells import BadRowError, Style, read_column
+from courteous.tables.cells import Style
+from courteous.tables.columns import BadRowError, read_column
 from courteous.tables.fields import Shape, fold
 
 _TOTAL = re.compile(r"\s*(?:(?:grand |sub)?totals?|summ?e?|gesamt)\b", re.IGNORECASE)
@@ -51,12 +52,15 @@ class Located(Table):
             return None
         return next((self._numbers[row], n) for n, row in enumerate(self.rows) if self._numbers[row] != n)
 
-    def texts(self, column: int) -> set[Any]:
+    def values(self, column: int) -> set[Any]:
         """The distinct values of a column."""
         return set(self.columns[column])
 
-    def holds(self, column: int, text: str) -> bool:
-        return text in self.columns[column]
+    def among(self, column: int, wanted: Set[str]) -> set[str]:
+        """Those of these texts that a column holds."""
+        if not self.kinds[column].sorts & Sort.TEXT:
+            return set()
+        return {*map(str, {*wanted, *map(String, wanted)}.intersection(self.columns[column]))}
 
 
 def bind(names: Sequence[str] | None, width: int, shapes: Sequence[Shape], at: Place | None) -> tuple[Shape, list[int]]:

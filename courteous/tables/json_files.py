@@ -77,7 +77,9 @@ class JsonFile:
         self.values, self._starts = _values(self.text, name)
         if self._starts[-1] < len(self.text):
             raise InputError("this is not JSON: nothing opens this bracket", _place(self.text, name, self._starts[-1]))
-        self.whole = self.values[0] if len(self.values) == 1 and not lines else None
+        only = self.values[0] if len(self.values) == 1 else None
+        # A line may be a row that is an array, but an array of objects is a whole table.
+        self.whole = only if not lines or (type(only) is list and all(type(row) is dict for row in only)) else None
 
     def grid(self, table: str, style: Style) -> Grid:
         """The rows are the lines, the array, or the array that the object has under the table's name or alone."""

@@ -70,8 +70,7 @@ def load_tables(
     parts: dict[Predicate, list[Loaded]] = {}
     for each in everything:
         parts.setdefault(each.shape.predicate, []).append(each)
-        if each.assumed_header:
-            checks.refuse_data_as_header(each, everything)
+    checks.refuse_data_as_headers(everything)
     for predicate, found in parts.items():
         if predicate in tables:
             raise _one_source_only(predicate)

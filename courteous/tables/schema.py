@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from courteous.compiler.analysis.survey import Survey
 from courteous.compiler.errors import Diagnostic, InputError, diagnostic, did_you_mean
@@ -13,11 +14,13 @@ from courteous.compiler.syntax.build import claim
 from courteous.compiler.syntax.tree import OVERRIDES, Column, Literal, Predicate, Rule, Test, Var
 from courteous.compiler.syntax.walk import find
 from courteous.queries import Query
-from courteous.tables.cases import CaseReader, case_reader
 from courteous.tables.cells import Style
-from courteous.tables.fields import BLANK, Field, Shape, table_name
+from courteous.tables.fields import Field, Shape, table_name
 from courteous.tables.spellings import PLAIN
 from courteous.tables.usage import Usage, counted_predicates
+
+if TYPE_CHECKING:
+    from courteous.tables.cases import CaseReader
 
 _MOST_LISTED = 8
 
@@ -55,7 +58,7 @@ class Schema:
 
     @cached_property
     def _counted(self) -> set[Predicate]:
-        return counted_predicates([*self.survey.rules, *self.queries])
+        return counted_predicates(self._usage.totals, [*self.survey.rules, *self.queries])
 
     @cached_property
     def _mentioned(self) -> dict[str, set[int]]:
@@ -102,13 +105,14 @@ class Schema:
         ):
             expects = Sort.TEXT
         text = sorts & Sort.TEXT or Sort.SYMBOL
-        optional = column.type in ("", "symbol") and (BLANK in group.constants or not group.tested)
         places = group.places.items() if Sort.TEXT in group.sorts else ()
         clash = tuple(
-            (f"it meets a {'symbol' if sort == Sort.SYMBOL else 'string'} here", at) for sort, at in places if at
+            (f"it meets a {'symbol' if sort == Sort.SYMBOL else 'string'} here", at)
+            for sort, at in places
+            if at and sort in Sort.TEXT
         )
         constants = frozenset(group.constants)
-        return Field(column.name, column.type, expects, text, optional, group.ordered, constants, group, clash)
+        return Field(column.name, column.type, expects, text, group.tested, group.ordered, constants, group, clash)
 
     @cached_property
     def _loose(self) -> list[Predicate]:
@@ -130,8 +134,10 @@ class Schema:
 
     def case_reader(
         self, accepted: Collection[Predicate], wanted: Sequence[Predicate], query: Query | None
-    ) -> CaseReader:
+    ) -> "CaseReader":
         """A function from one call's tables and parameter values to the rows of each `wanted` predicate."""
+        from courteous.tables.cases import case_reader
+
         return case_reader(self, accepted, wanted, query)
 
     @cached_property

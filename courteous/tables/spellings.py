@@ -23,6 +23,7 @@ MONTHS = "january february march april may june july august september october no
 INTEGER = r"-?(?:0|[1-9][0-9]*)"
 PLAIN_NUMBER = rf"{INTEGER}(?:\.[0-9]+)?"
 PLAIN = f"{PLAIN_NUMBER}|{DATE}"  # what is a number or a date in any column
+DECIMAL_COMMA = "(?m),[0-9]{1,2}$"  # it cannot be a thousands comma
 TIDY = r"[!-&(-~](?:[ -~]*[!-~])?"  # text that needs no cleaning
 _MONTH = f"(?:{'|'.join(month[:3] for month in MONTHS)})[a-z]*"
 # What a spreadsheet takes for a formula, number, date, time, truth value or error. An apostrophe keeps it text.
@@ -32,14 +33,15 @@ NOT_KEPT_AS_TEXT = (
 )
 
 CURRENCY = r"[A-Z]{0,2}\$|[€£¥₹₩₪₺₽]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN"
-_AMOUNT = re.compile(
+# Left to `re` to compile on first use: most tables need none of the patterns below.
+_AMOUNT = (
     rf"(?P<before>[-+(]?) ?(?:{CURRENCY})? ?(?P<inside>[-(]?)(?P<digits>[0-9.,][0-9.,' ]*?)"
-    rf"(?P<exponent>[eE][-+]?[0-9]{{1,4}})?(?P<after>[-)]?) ?(?:{CURRENCY})?(?P<last>\)?)"
+    rf"(?P<exponent>[eE][-+]?[0-9]{{1,3}})?(?P<after>[-)]?) ?(?:{CURRENCY})?(?P<last>\)?)"
 )
 _SIGNS = {"": "", "+": "", "-": "-", "()": "-"}
 _DIGITS = {
     # Groups are of three digits, or in India of two before the last.
-    mark: re.compile(
+    mark: (
         rf"([0-9]*|[1-9][0-9]{{0,2}}([{other}' ])(?:(?:[0-9]{{3}}\2)*|(?:[0-9]{{2}}\2)*)[0-9]{{3}})"
         rf"(?:[{mark}]([0-9]*))?"
     )
@@ -48,11 +50,11 @@ _DIGITS = {
 _TYPOGRAPHY = str.maketrans("\u2212\u2013\u2019", "--'")
 
 _TIME = r"(?:(?:T|,? )(?P<time>[0-9]{1,2}:[0-9:.]+(?: ?[ap]m)?) ?(?:Z|UTC|[-+][0-9:]{2,5})?)?"
-_MIDNIGHT = re.compile(r"[0:.]+|12:[0:.]+ ?am", re.IGNORECASE)
+_MIDNIGHT = r"(?i)[0:.]+|12:[0:.]+ ?am"
 _DAY, _YEAR, _NAME = "(?P<day>[0-9]{1,2})", "(?P<year>[0-9]{4}|[0-9]{2})", "(?P<name>[a-z]{3,9})"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 _DATES = [
-    re.compile(form + _TIME, re.IGNORECASE)
+    f"(?i){form}{_TIME}"
     for form in (
         rf"(?P<year>[0-9]{{4}})(?P<mark>[-/.])(?P<month>[0-9]{{1,2}})(?P=mark){_DAY}",
         r"(?P<year>[0-9]{4})(?P<month>[0-9]{2})(?P<day>[0-9]{2})",
@@ -62,11 +64,15 @@ _DATES = [
     )
 ]
 _MONTH_NUMBERS = {name: n + 1 for n, month in enumerate(MONTHS) for name in (month, month[:3])} | {"sept": 9}
-_LONGEST = 5000
+_LONGEST = 200  # characters
 
 
 def plain_number(text: str) -> Value:
-    return int(text) if len(text) < 20 and "." not in text else canonical(Decimal(text))
+    if len(text) > _LONGEST:
+        return canonical(Decimal(text))
+    if "." in text:
+        text = text.rstrip("0").removesuffix(".")
+    return Decimal(text) if "." in text else int(text)
 
 
 def _ascii(text: str) -> str:
@@ -79,11 +85,18 @@ def _ascii(text: str) -> str:
 
 def number_readings(text: str) -> Readings:
     """`1,234.50`, `1 234,5`, `$12`, `(3.10)`, `7-` and `1.5E+3`, by decimal mark."""
-    amount = _AMOUNT.fullmatch(_ascii(text)) if len(text) < _LONGEST else None
+    if text.isidentifier() and not re.match(CURRENCY, text):
+        return {}
+    amount = re.fullmatch(_AMOUNT, _ascii(text)) if len(text) < _LONGEST else None
     sign = _SIGNS.get("".join(amount.group("before", "inside", "after", "last"))) if amount else None
     found: Readings = {}
     for mark, pattern in _DIGITS.items():
-        if amount and sign is not None and (parts := pattern.fullmatch(amount["digits"])) and (parts[1] or parts[3]):
+        if (
+            amount
+            and sign is not None
+            and (parts := re.fullmatch(pattern, amount["digits"]))
+            and (parts[1] or parts[3])
+        ):
             whole = parts[1].replace(parts[2] or " ", "")
             found[mark] = canonical(Decimal(f"{sign}{whole}.{parts[3] or ''}{amount['exponent'] or ''}"))
     return found
@@ -92,8 +105,10 @@ def number_readings(text: str) -> Readings:
 def date_parts(text: str) -> dict[str, str] | None:
     """The parts of a text that has the form of a date, whether or not there is such a day."""
     text = _ascii(text)
+    if len(text) > _LONGEST or not re.search("[0-9].*[0-9][0-9]", text) or text.isidentifier():
+        return None
     for form in _DATES:
-        if found := form.fullmatch(text):
+        if found := re.fullmatch(form, text):
             parts = found.groupdict()
             return parts if parts.get("name", "may").lower() in _MONTH_NUMBERS else None
     return None
@@ -118,6 +133,6 @@ def date_fault(parts: dict[str, str]) -> str:
         return "has a year of two digits, which could be in any century"
     return (
         "has a time of day, and rules know only dates"
-        if parts["time"] and not _MIDNIGHT.fullmatch(parts["time"])
+        if parts["time"] and not re.fullmatch(_MIDNIGHT, parts["time"])
         else ""
     )

@@ -4,28 +4,34 @@ Arguments that are joined or compared make a group. In `vip(?C) <- tier(?C, ?T) 
 argument of `tier` is in a group with a string, so that column's text is read as strings.
 """
 
-from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
+from datetime import date
+from functools import cache, reduce
+from operator import or_
 from typing import Any
 
 from courteous.compiler.analysis.graphs import reachable
 from courteous.compiler.analysis.inference import ORDERINGS
 from courteous.compiler.analysis.survey import Survey
-from courteous.compiler.kinds import DECLARED, of_values
+from courteous.compiler.kinds import DECLARED
 from courteous.compiler.runtime.table import BUILTINS, Sort
 from courteous.compiler.runtime.values import LIST, SET, String
 from courteous.compiler.source import Position
 from courteous.compiler.syntax.tree import (
     EMPTY_LABEL,
     OVERRIDES,
+    TRUE,
     Aggregate,
+    And,
     Call,
     Choice,
     Definition,
     Exists,
     Forall,
+    Formula,
     Literal,
+    Mutex,
     Naf,
     Predicate,
     Rule,
@@ -34,21 +40,28 @@ from courteous.compiler.syntax.tree import (
     Var,
 )
 from courteous.compiler.syntax.walk import find, walk
+from courteous.compiler.terms import is_value
 from courteous.tables.fields import BLANK
 
-_NOTHING = Sort(0)
 _ADDING = ("count", "sum", "avg")
 
 
 @dataclass(slots=True, eq=False)
 class Group:
-    sorts: Sort = _NOTHING  # of the constants, results and declared columns in it
-    needed: Sort = _NOTHING  # by the built-ins that take it, and the declared columns in it
+    places: dict[Sort, Position | None] = field(default_factory=dict)  # of a constant, result or column of each sort
+    needs: set[Sort] = field(default_factory=set)  # of the built-ins that take it, and the declared columns in it
     constants: set[str] = field(default_factory=set)
-    places: dict[Sort, Position | None] = field(default_factory=dict)  # of a symbol, and of a string
     tested: bool = False
     ordered: bool = False
     merged: "Group | None" = None  # into this one
+
+    @property
+    def sorts(self) -> Sort:
+        return reduce(or_, self.places, Sort(0))
+
+    @property
+    def needed(self) -> Sort:
+        return reduce(or_, self.needs, Sort(0))
 
     def root(self) -> "Group":
         group = self
@@ -63,142 +76,165 @@ class Group:
             return
         if len(kept.constants) < len(other.constants):
             kept, other = other, kept
-        kept.sorts |= other.sorts
-        kept.needed |= other.needed
-        kept.constants |= other.constants
         kept.places = other.places | kept.places
+        kept.needs |= other.needs
+        kept.constants |= other.constants
         kept.tested |= other.tested
         kept.ordered |= other.ordered
         other.merged = kept
 
-    def add(self, sorts: Sort, at: Position | None) -> None:
-        group = self.root()
-        group.sorts |= sorts
-        for sort in (Sort.SYMBOL, Sort.STRING):
-            if sort in sorts:
-                group.places.setdefault(sort, at)
+
+@cache
+def _sort_of(kind: type) -> Sort:
+    return {str: Sort.SYMBOL, String: Sort.STRING, date: Sort.DATE}.get(kind, Sort.NUMBER)
+
+
+@cache
+def _signature(name: str, count: int) -> tuple[list[Sort | None], Sort | None]:
+    """The sort that each argument needs, and the result's. None is any, and the same as the others that are None."""
+    builtin = BUILTINS[name]
+    takes = [builtin.sort_of(number) for number in range(count)] if builtin.takes else []
+    passes_on = builtin.gives is None or Sort.COMPOUND in builtin.gives  # as `=`, `max` and `first` do
+    needs = [sort if Sort.COMPOUND not in sort else None if passes_on else Sort(0) for sort in takes]
+    return needs, None if passes_on or builtin.gives == Sort.TEXT else builtin.gives
 
 
 class Usage:
     def __init__(self, survey: Survey, queries: Sequence[Rule], used: Iterable[Predicate]) -> None:
-        self._survey = survey
+        self._functions = survey.functions
         self._groups: dict[Hashable, Group] = {}
-        self._variables: dict[str, Group] = {}
+        self._variables: dict[str, Group] = {}  # of the statement at hand
+        self._in_condition = False
+        self.totals: list[Formula] = []  # the bodies that are counted or summed
         # A conclusion that nothing reads or disputes only reports values. It does not join them.
         self._read = {*used, OVERRIDES, *(p for p in survey.concluded if p.complement in survey.concluded)}
         for statement in (*survey.rules, *queries, *survey.mutexes, *survey.definitions):
             self._statement(statement)
         for predicate, rows in survey.facts.items():
             for number, column in enumerate(zip(*rows, strict=True)):
-                self._constants(self.argument(predicate, number), set(column), None)
+                for value in set(column):
+                    self._term(value, self.argument(predicate, number), None)
         for chain in survey.chains:
-            self._constants(self.argument(OVERRIDES, 0), set(chain.labels), chain.at)
+            self._term((LIST, *chain.labels), self.argument(OVERRIDES, 0), chain.at)
         self.argument(OVERRIDES, 0).join(self.argument(OVERRIDES, 1))
         for predicate, (declaration, *_) in survey.declarations.items():
             for number, declared in enumerate(declaration.columns):
                 if declared.type:
-                    self.argument(predicate, number).add(DECLARED[declared.type].sorts, declaration.at)
-                    self.argument(predicate, number).needed |= DECLARED[declared.type].sorts
+                    group = self.argument(predicate, number)
+                    group.places.setdefault(DECLARED[declared.type].sorts, declaration.at)
+                    group.needs.add(DECLARED[declared.type].sorts)
 
     def argument(self, predicate: Predicate, number: int) -> Group:
-        return self._group(predicate.name, predicate.arity, predicate.role, number)
+        return self._group((predicate.name, predicate.arity, predicate.role, number))
 
-    def _group(self, *key: Hashable) -> Group:
-        if key not in self._groups:
-            self._groups[key] = Group()
-        return self._groups[key].root()
+    def _group(self, key: Hashable) -> Group:
+        group = self._groups.get(key) or self._groups.setdefault(key, Group())
+        return group.root() if group.merged else group
 
     def _statement(self, statement: Statement) -> None:
         self._variables = {}
-        conditions: Any = statement
-        if isinstance(statement, Rule):
-            conditions = statement.body
-            if statement.label != EMPTY_LABEL:
-                self._term(statement.label, self.argument(OVERRIDES, 0), statement.at)
-            for head in statement.heads:
-                reports = head.predicate not in self._read
-                for number, term in enumerate(head.args):
-                    reported = reports and find(Var, term)
-                    self._term(term, Group() if reported else self.argument(head.predicate, number), head.at)
-        elif isinstance(statement, Definition):
-            arity = len(statement.parameters)
-            for number, parameter in enumerate(statement.parameters):
-                self._term(parameter, self._group(statement.name, arity, "", number), statement.at)
-            if statement.kind != "relation" and statement.body is not None:
-                conditions = ()
-                self._term(statement.body, self._group(statement.name, arity), statement.at)
-        self._formula(conditions)
-        for name, uses in Counter(variable.name for variable in find(Var, conditions)).items():
-            if uses > 1 and name in self._variables:
-                self._variables[name].root().tested = True
+        match statement:
+            case Rule(heads, body, label, at):
+                self._formula(body)
+                if label != EMPTY_LABEL:
+                    self._term(label, self.argument(OVERRIDES, 0), at)
+                for head in heads:
+                    reports = head.predicate not in self._read
+                    for number, term in enumerate(head.args):
+                        reported = reports and not is_value(term)
+                        self._term(term, None if reported else self.argument(head.predicate, number), head.at)
+            case Mutex(left, right, given):
+                self._formula(And((left, right, given)))
+            case Definition(kind, name, parameters, defined, at) if defined is not None:
+                for number, parameter in enumerate(parameters):
+                    self._term(parameter, self._group((name, len(parameters), "", number)), at)
+                if kind == "relation":
+                    self._formula(defined)
+                else:
+                    self._term(defined, self._group((name, len(parameters))), at)
 
     def _formula(self, formula: Any) -> None:
-        for part in walk(formula, (Literal, Test)):
-            if type(part) is Test:
-                self._builtin(part, Group())
-            elif type(part) is Literal:
+        outer, self._in_condition = self._in_condition, True
+        for part in formula.parts if type(formula) is And else (formula,):
+            if type(part) is Literal:
                 for number, term in enumerate(part.args):
                     group = self.argument(part.predicate, number)
                     group.tested |= type(term) is not Var
                     self._term(term, group, part.at)
+            elif type(part) is Test:
+                self._builtin(part, None)
+            else:
+                self._formula(And(tuple(each for each in walk(part, (Literal, Test)) if type(each) in (Literal, Test))))
+        self._in_condition = outer
 
-    def _builtin(self, call: Call | Test, result: Group) -> None:
-        builtin = BUILTINS[call.name]
-        gives = builtin.gives
-        passes_on = gives is None or Sort.COMPOUND in gives  # as `=`, `max` and `first` do
-        if gives and not passes_on:
-            result.add(gives if gives != Sort.TEXT else _NOTHING, call.at)
-        for number, term in enumerate(call.args if builtin.takes else ()):
-            takes = builtin.sort_of(number)
-            group = result.root() if passes_on and Sort.COMPOUND in takes else Group()
-            group.needed |= _NOTHING if Sort.COMPOUND in takes else takes
+    def _builtin(self, call: Call | Test, result: Group | None) -> Group:
+        needs, gives = _signature(call.name, len(call.args))
+        for need, term in zip(needs, call.args, strict=False):
+            if need is None:
+                group = result = self._term(term, result, call.at)
+            else:
+                group = self._term(term, None, call.at)
+                group.needs.add(need)
             group.tested = True
             group.ordered |= call.name in ORDERINGS
-            self._term(term, group, call.at)
+        result = result.root() if result else Group()
+        if gives:
+            result.places.setdefault(gives, call.at)
+        return result
 
-    def _term(self, term: Any, group: Group, at: Position | None) -> None:
+    def _term(self, term: Any, group: Group | None, at: Position | None) -> Group:
+        """Put a term in a group, or else in one of its own, which is returned."""
+        kind = type(term)
+        if kind is Var and term.name in self._variables:
+            known = self._variables[term.name].root()
+            known.tested |= self._in_condition
+            if group is None or group is known:
+                return known
+            known.join(group)
+            return known.root()
+        if kind is Call:
+            return self._builtin(term, group)
+        group = group.root() if group else Group()
+        if kind is Var:
+            if term.name:
+                self._variables[term.name] = group
+        elif kind in (tuple, Aggregate, Choice):
+            self._nested(term, group, at)
+        elif kind is str and term in self._functions:
+            group.join(self._group((term, 0)))
+        else:
+            if kind is str or kind is String:
+                group.constants.add(str(term))
+            if kind is not str or term != BLANK:
+                group.places.setdefault(_sort_of(kind), at)
+        return group.root() if group.merged else group
+
+    def _nested(self, term: Any, group: Group, at: Position | None) -> None:
         match term:
-            case Var(name):
-                if name:
-                    self._variables.setdefault(name, group).join(group)
-            case Call():
-                self._builtin(term, group)
             case Aggregate(name, value, body):
-                adds = name in _ADDING
-                values = Group(needed=Sort.NUMBER if name != "count" else _NOTHING) if adds else group.root()
-                values.tested = True
-                values.ordered |= name in ORDERINGS
-                group.add(Sort.NUMBER if adds else _NOTHING, at)
-                self._term(value, values, at)
                 self._formula(body)
+                values = self._term(value, None if name in _ADDING else group, at)
+                values.tested |= name != "count"
+                values.ordered |= name in ORDERINGS
+                if name in _ADDING:
+                    self.totals.append(body)
+                    values.needs.add(Sort.NUMBER if name != "count" else Sort(0))
+                    group.root().places.setdefault(Sort.NUMBER, at)
             case Choice(branches, otherwise):
-                for condition, value in (*branches, ((), otherwise)):
+                for condition, value in (*branches, (TRUE, otherwise)):
                     self._formula(condition)
                     if value is not None:
                         self._term(value, group, at)
             case (functor, *parts):
-                if functor in self._survey.functions:
-                    group.join(self._group(functor, len(parts)))
+                if functor in self._functions:
+                    group.join(self._group((functor, len(parts))))
                 for number, part in enumerate(parts):
-                    inner = group if functor in (LIST, SET) else self._group(functor, len(parts), "", number)
+                    inner = group if functor in (LIST, SET) else self._group((functor, len(parts), "", number))
                     self._term(part, inner, at)
-            case str() if term in self._survey.functions:
-                group.join(self._group(term, 0))
-            case _:
-                self._constants(group, {term}, at)
-
-    def _constants(self, group: Group, values: set[Any], at: Position | None) -> None:
-        group.add(of_values(values - {BLANK}).sorts, at)
-        for value in values:
-            if isinstance(value, str | String):
-                group.root().constants.add(str(value))
-            elif type(value) is tuple:
-                self._term(value, group, at)
 
 
-def counted_predicates(rules: Sequence[Rule]) -> set[Predicate]:
-    """Those whose rows are counted or summed, directly or by way of rules that are not recursive."""
-    totals = [each.body for each in find(Aggregate, tuple(rules)) if each.name in _ADDING]
+def counted_predicates(totals: Sequence[Formula], rules: Sequence[Rule]) -> set[Predicate]:
+    """Those whose rows these aggregates' bodies range over, directly or by way of rules that are not recursive."""
     sources: dict[Predicate, set[Predicate]] = {}
     for rule in rules if totals else ():
         for head in rule.heads:

@@ -12,6 +12,7 @@ from courteous.compiler.runtime.table import Sort
 from courteous.compiler.runtime.values import String, show
 from courteous.compiler.source import Place
 from courteous.compiler.table import Table, sorted_rows
+from courteous.tables.columnar import whole
 
 if TYPE_CHECKING:
     from courteous.writing.documents import Dialect
@@ -30,8 +31,8 @@ def arrow_rows(table: Table, pieces: Sequence[str], order: Sequence[int], dialec
     data = _sorted(held)
     parts: list[Column | str] = [pieces[0]]
     for number, piece in zip(order, pieces[1:], strict=True):
-        parts += [*_spelt(data[number].combine_chunks(), held.sorts[number], dialect), piece]
-    lines = concatenate(*parts)
+        parts += [*_spelt(whole(data[number]), held.sorts[number], dialect), piece]
+    lines = whole(concatenate(*parts))
     return str(lines.buffers()[2].slice(0, pc.sum(pc.binary_length(lines)).as_py()), "utf-8")
 
 

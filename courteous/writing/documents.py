@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from decimal import Decimal
+from typing import Any, NamedTuple
 
 from courteous.compiler.runtime.values import String, Value, show
-from courteous.compiler.table import Table, sorted_rows
+from courteous.compiler.table import Table, shown_column, sorted_rows
 from courteous.export import conflict_json, dumps, value_json
 from courteous.results import Answers, Conclusions, Literals, is_large
 from courteous.tables.fields import table_name
@@ -48,7 +49,13 @@ def _rows(table: Table, pieces: Sequence[str], order: Sequence[int], dialect: Di
 
 
 def _spelt(column: Sequence[Value], dialect: Dialect) -> Sequence[str]:
-    spelt = {value: dialect.spell(value) for value in set(column)}
+    types = set(map(type, column))
+    if types <= {int, Decimal}:
+        return shown_column(column)
+    distinct: set[Any] = set(column)
+    if types == {str} and not any(map(re.compile(dialect.special).search, distinct)):
+        return [f"{dialect.mark}{text!s}{dialect.mark}" for text in column]
+    spelt = {value: dialect.spell(value) for value in distinct}
     return [*map(spelt.__getitem__, column)]
 
 

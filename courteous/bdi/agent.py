@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any
 
 from courteous.bdi.conditions import ordered
 from courteous.bdi.display import Cycle, intention_text
-from courteous.bdi.interpreter import Action, Event, Interpreter, Outcome
+from courteous.bdi.interpreter import Action, Event, Interpreter, Outcome, Step, make
 from courteous.bdi.knowledge import Fact
 from courteous.bdi.points import Intention
 from courteous.bdi.tree import START, Do
 from courteous.compiler.errors import InputError, LimitError, did_you_mean
-from courteous.compiler.runtime.conversion import to_python, to_value
+from courteous.compiler.runtime.conversion import Compound, to_python, to_value
 from courteous.compiler.runtime.values import Row, ValueTooLargeError
 from courteous.compiler.source import Source
 from courteous.compiler.syntax.clp_conditions import ConditionParser
@@ -26,10 +26,10 @@ from courteous.results import Answers, Conclusion
 if TYPE_CHECKING:
     from courteous.bdi.library import Library
 
-MAX_CYCLES = 100_000
+MAX_CYCLES = 1_000_000
 Written = str | tuple[Any, ...]  # a literal: "neg at(2)", or ("neg at", 2)
 Observations = Written | Iterable[Written] | None
-_NOTHING = Outcome()
+_ONE_LITERAL = (tuple, str)
 
 
 class ActionError(Exception):
@@ -53,16 +53,24 @@ def _parse(text: str) -> tuple[str, Row]:
 
 
 def _read(literal: Written) -> tuple[str, Row]:
+    if type(literal) is tuple and literal and type(literal[0]) is str:
+        row = literal[1:]
+        for value in row:
+            if type(value) is not int or value.bit_length() > 64:
+                break
+        else:
+            return literal[0], row
+        try:
+            return literal[0], tuple(map(to_value, row))
+        except (ValueError, ValueTooLargeError) as error:
+            raise InputError(f"in {literal[0]}: {error}") from None
     if isinstance(literal, str):
         return _parse(literal)
     if isinstance(literal, Conclusion):
         return "neg " * literal.neg + literal.name, literal.values
-    if not (isinstance(literal, tuple) and literal and isinstance(literal[0], str)):
-        raise InputError(f"{literal!r:.80} is not a literal", hint='write "at(2)" or ("at", 2)')
-    try:
-        return literal[0], tuple(map(to_value, literal[1:]))
-    except (ValueError, ValueTooLargeError) as error:
-        raise InputError(f"in {literal[0]}: {error}") from None
+    if isinstance(literal, Compound):
+        return _read(tuple(literal))
+    raise InputError(f"{literal!r:.80} is not a literal", hint='write "at(2)" or ("at", 2)')
 
 
 class Agent:
@@ -110,41 +118,41 @@ class Agent:
                 result = self._actions[action[0]](*map(to_python, action[1]))
             except ActionError as failure:
                 result, succeeded = failure.observed, False
-        if result is None and succeeded and self._observe is None:
-            return _NOTHING
         if type(result) is bool:
             result, succeeded = None, result
-        return Outcome(succeeded, self._facts(result), self._facts(self._observe()) if self._observe else ())
+        observed = () if result is None else self._facts(result)
+        return make(Outcome, (succeeded, observed, self._facts(self._observe()) if self._observe else ()))
 
     def _facts(self, observed: Observations) -> list[Fact]:
-        facts = []
-        if observed is None:
-            return []
-        for literal in (
-            observed if isinstance(observed, Iterable) and not isinstance(observed, str | tuple) else [observed]
-        ):
-            name, row = _read(literal)
-            slot = self._slots.get((name, len(row)))
-            if slot is None:
-                known = [str(predicate) for predicate in self._knowledge.slots]
-                hint = did_you_mean(f"{name}/{len(row)}", known) or "declare it, as in `input at(place).`"
-                raise InputError(f"the agent has no beliefs about {name}/{len(row)}", hint=hint)
-            facts.append((slot, self._knowledge.as_declared(slot, row)))
-        return facts
+        if isinstance(observed, _ONE_LITERAL) or not hasattr(observed, "__iter__"):
+            return [] if observed is None else [self._fact(observed)]
+        return [*map(self._fact, observed)]
+
+    def _fact(self, literal: Written) -> Fact:
+        name, row = _read(literal)
+        slot = self._slots.get((name, len(row)))
+        if slot is None:
+            known = [str(predicate) for predicate in self._knowledge.slots]
+            hint = did_you_mean(f"{name}/{len(row)}", known) or "declare it, as in `input at(place).`"
+            raise InputError(f"the agent has no beliefs about {name}/{len(row)}", hint=hint)
+        return slot, self._knowledge.as_declared(slot, row) if slot in self._knowledge.typed else row
 
     @property
     def busy(self) -> bool:
         """Whether an event is waiting, or an intention can go on."""
         return bool(self.events) or self._interpreter.can_act(self.intended)
 
-    def step(self) -> Cycle:
-        """One cycle. If an action raises anything else than `ActionError`, the agent is left as it was."""
+    def _step(self) -> Step:
         events = self.events
         step = self._interpreter.step(self.intended, events[0] if events else None)
         if step.event:
             events.popleft()
         self.intended = step.remaining
-        return Cycle(step, self._knowledge)
+        return step
+
+    def step(self) -> Cycle:
+        """One cycle. If an action raises anything but `ActionError`, the agent is left as it was."""
+        return Cycle(self._step(), self._knowledge)
 
     def cycles(self) -> Iterator[Cycle]:
         """A cycle, and then more for as long as the agent is busy."""
@@ -152,14 +160,13 @@ class Agent:
         while self.busy:
             yield self.step()
 
-    def run(self, max_cycles: int = MAX_CYCLES) -> list[Cycle]:
-        """Run until there is nothing to do. After a `LimitError` it can be run further."""
-        done = []
-        for cycle in self.cycles():
-            done.append(cycle)
-            if len(done) >= max_cycles and self.busy:
-                raise still_busy(max_cycles)
-        return done
+    def run(self, max_cycles: int = MAX_CYCLES) -> None:
+        """Run until a cycle finds nothing to do. After a `LimitError` it can be run further."""
+        for _ in range(max_cycles):
+            if self._step().chosen is None and not self.busy:
+                return
+        if self.busy:
+            raise still_busy(max_cycles)
 
     @property
     def beliefs(self) -> list[Conclusion]:
@@ -200,9 +207,9 @@ class Simulation(Agent):
         """An idle agent waits for the next event, if there can be one."""
         return super().busy or len(self._environment.possibilities(self.state, None)) > 1
 
-    def step(self) -> Cycle:
+    def _step(self) -> Step:
         self._waiting = not super().busy
-        return super().step()
+        return super()._step()
 
     @property
     def world(self) -> list[Conclusion]:

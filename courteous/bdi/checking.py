@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING
 
 from courteous.bdi.attitudes import compile_attitude
@@ -34,8 +34,12 @@ class Verdict:
     name: str
     holds: bool
     case: str  # the values of the property's variables that `path` is for
-    path: Path
     graph: Graph
+    _explain: Callable[[], Path]
+
+    @cached_property
+    def path(self) -> Path:
+        return self._explain()
 
     def __bool__(self) -> bool:
         return self.holds
@@ -139,6 +143,5 @@ class _Compiled:
             if failing := [state for state in graph.initial if state not in labelling[claim]]:
                 break
         case = ", ".join(f"?{each.name} = {show(value)}" for each, value in zip(self._given, values, strict=True))
-        return Verdict(
-            self._property.name, not failing, case, labelling.explain(claim, (failing or graph.initial)[0]), graph
-        )
+        explain = partial(labelling.explain, claim, (failing or graph.initial)[0])
+        return Verdict(self._property.name, not failing, case, graph, explain)

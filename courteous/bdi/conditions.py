@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import count
-from operator import itemgetter
 from typing import Any
 
-from courteous.backends.python import evaluator, model_of
 from courteous.backends.watchdog import watched
+from courteous.bdi.runners import Condition, Store, picker, runner
 from courteous.compiler.errors import InputError
 from courteous.compiler.kinds import ANYTHING
 from courteous.compiler.passes.push_constants import PARAMETERS
@@ -17,17 +16,14 @@ from courteous.compiler.runtime.values import Row, shallow
 from courteous.compiler.source import Position
 from courteous.compiler.syntax.build import claim
 from courteous.compiler.syntax.tree import TRUE, Formula, Literal, Predicate, Rule, Ruleset, Term, Test, Var, conjoin
-from courteous.compiler.syntax.walk import rewrite, walk
+from courteous.compiler.syntax.walk import find, rewrite
 from courteous.compiler.table import Table
 from courteous.compiler.terms import is_value
-from courteous.failures import raise_failures
-from courteous.problem import with_stated
-from courteous.results import Conflict, conflict_summary, read_conflicts, row_order
+from courteous.results import Conflict, conflict_summary, row_order
 from courteous.settings import Settings
 
-Store = list[StoredRelation]  # a relation for each slot
-Condition = Callable[[Store, Row], Collection[Row]]  # from the values of the given variables to the true answers
 Computation = Callable[[Store, Row], Row]
+_YES = ((),)
 _MOST_WARNINGS = 100
 
 
@@ -57,11 +53,10 @@ def least(answers: Collection[Row]) -> Row:
     return min(answers, key=row_order) if len(answers) > 1 else next(iter(answers))
 
 
-def picker(positions: Sequence[int]) -> Callable[[Sequence[Any]], Any]:
-    """Like `itemgetter`, but it gives a sequence however few the positions are."""
-    if len(positions) > 1:
-        return itemgetter(*positions)
-    return itemgetter(slice(positions[0], positions[0] + 1) if positions else slice(0))
+def _arranger(terms: tuple[Term, ...], given: Sequence[Var]) -> tuple[Callable[[Row], Row], Row]:
+    """The constants among the terms, and what makes the terms' row of the given values followed by those."""
+    constants = tuple(term for term in terms if term not in given)
+    return picker([(*given, *constants).index(term) for term in terms]), constants
 
 
 class Conditions:
@@ -100,6 +95,14 @@ class Conditions:
 
     def query(self, formula: Formula, given: Sequence[Var], wanted: Sequence[Term], at: Position | None) -> Condition:
         """Its answers are the values of `wanted`."""
+        if (
+            isinstance(formula, Literal)
+            and formula.predicate in self._settled
+            and not wanted
+            and self._are_known(formula.args, given)
+        ):
+            slot, (pick, constants) = self._inputs[stored(formula.predicate)], _arranger(formula.args, given)
+            return lambda store, values: _YES if pick(values + constants) in store[slot] else ()
         parameters = Predicate("query", len(given), False, PARAMETERS)
         body = conjoin(Literal(parameters, tuple(given)), formula) if given else formula
         head = Literal(Predicate("query", len(wanted), False, "answer"), tuple(wanted))
@@ -109,7 +112,7 @@ class Conditions:
         inputs = {p: (ANYTHING,) * p.arity for p in (*self._inputs, parameters)}
         request = Request(frozenset([head.predicate]), (rule,), self._tables, inputs, self._settings.optimize)
         program = self._compiler.program(request)
-        condition = self._runner(program, head.predicate, parameters)
+        condition = self._runner(program)
         if not program.failures:  # else its errors name this place, and no other may share it
             self._compiled[rule] = condition
         return condition
@@ -119,56 +122,37 @@ class Conditions:
         args = name_anonymous(pattern.args)
         return self.query(conjoin(also, Literal(stored(pattern.predicate), args)), given, args, pattern.at)
 
-    def computation(self, terms: tuple[Term, ...], given: Sequence[Var], at: Position | None) -> Computation:
-        def is_constant(term: Term) -> bool:
-            return is_value(term) and not any(type(part) is str and part in self._functions for part in walk(term))
+    def _are_known(self, terms: tuple[Term, ...], given: Sequence[Var]) -> bool:
+        """Whether each is a given variable or a constant."""
+        constants = tuple(term for term in terms if term not in given)
+        return is_value(constants) and self._functions.keys().isdisjoint(find(str, constants))
 
-        if all(term in given or is_constant(term) for term in terms):
-            constants = tuple(term for term in terms if term not in given)
-            pick = picker([(*given, *constants).index(term) for term in terms])
+    def computation(self, terms: tuple[Term, ...], given: Sequence[Var], at: Position | None) -> Computation:
+        if self._are_known(terms, given):
+            pick, constants = _arranger(terms, given)
             return lambda store, values: pick(values + constants)
         condition = self.query(TRUE, given, terms, at)
         builds = any(type(term) is tuple for term in terms)
 
         def compute(store: Store, values: Row) -> Row:
-            for row in ordered(condition(store, values)):
+            for row in condition(store, values):
                 return watched(self._settings.limits, shallow, row) if builds else row
             raise InputError("an argument here has no value", at, "give an `if` its `else`, or test the case first")
 
         return compute
 
-    def _runner(self, program: Program, answer: Predicate, parameters: Predicate) -> Condition:
-        evaluate, limits = evaluator(program), self._settings.limits
+    def _runner(self, program: Program) -> Condition:
         for table in program.facts.values():
             if id(table) not in self._fixed:
                 self._fixed[id(table)] = table, StoredRelation(table.rows)
         fixed = [self._fixed[id(table)][1] for table in program.facts.values()]
-        # The compiler gives a role to an input that rules also conclude. The parameters come last.
-        read = [p if p in self._inputs else p._replace(role="") for p in program.inputs if p != parameters]
-        pick = picker([self._inputs[predicate] for predicate in read])
-        takes_values = parameters in program.inputs
-        result = program.results.index(answer) if answer in program.results else None
-        constant = program.facts[answer].rows if answer in program.facts else ()
-        reports = [number for number in range(len(program.results)) if number != result]
-        self._report(program, [()] * len(program.results), [()] * len(program.results))
+        # The compiler gives a role to an input that rules also conclude.
+        read = [p if p in self._inputs else p._replace(role="") for p in program.inputs if p.role != PARAMETERS]
+        return runner(
+            program, fixed, [self._inputs[predicate] for predicate in read], self._settings.limits, self._warn
+        )
 
-        def condition(store: Store, values: Row) -> Collection[Row]:
-            if takes_values:
-                true, undefined = watched(limits, evaluate, *fixed, *pick(store), (values,))
-            else:
-                true, undefined = watched(limits, evaluate, *fixed, *pick(store))
-            for number in reports:
-                if true[number] or undefined[number]:
-                    self._report(program, true, undefined)
-                    break
-            return constant if result is None else true[result]
-
-        return condition
-
-    def _report(self, program: Program, true: Sequence[Collection[Row]], undefined: Sequence[Collection[Row]]) -> None:
-        model = model_of(program, true, undefined)
-        raise_failures(program, model)
-        conflicts = read_conflicts(program.ties, with_stated(program, model).true)
+    def _warn(self, conflicts: list[Conflict]) -> None:
         new = [conflict for conflict in conflicts if conflict not in self._reported]
         if new and len(self._reported) < _MOST_WARNINGS:
             self._reported.update(new)

@@ -128,13 +128,12 @@ class Labelling:
             return next((path for path in paths if path != here), here)
         wanted = self._where(last, truth)
         if operator == "believes":
-            others = [] if truth else model.graph.alternatives[model.graph.situations[state].mind]
-            other = state if truth or state in wanted else next(each for each in others if each in wanted)
-            return (
-                here
-                if truth
-                else (here if other == state else Path((state, other), None, (1,))).then(self.explain(last, other))
+            if truth:
+                return here
+            other = next(
+                each for each in model.graph.alternatives[model.graph.situations[state].mind] if each in wanted
             )
+            return (here if other == state else Path((state, other), None, (1,))).then(self.explain(last, other))
         same = self._where(claim, truth)
         states: tuple[int, ...] = ()
         if operator[1] == "X":

@@ -67,7 +67,7 @@ class Cycle(NamedTuple):
 
     @property
     def succeeded(self) -> bool:
-        return self.step.outcome.succeeded
+        return self.step.succeeded
 
     @property
     def observed(self) -> list[Conclusion]:

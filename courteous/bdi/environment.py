@@ -5,9 +5,10 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any, NamedTuple
 
-from courteous.bdi.conditions import Condition, matching, ordered
+from courteous.bdi.conditions import matching, ordered
 from courteous.bdi.interpreter import Action, Event, Outcome
 from courteous.bdi.knowledge import Fact, Knowledge, Snapshot, restore, snapshot
+from courteous.bdi.runners import Condition
 from courteous.bdi.tree import SEND, Change, Do, Document
 from courteous.compiler.analysis.graphs import reachable
 from courteous.compiler.analysis.lint import check_uses

@@ -172,7 +172,7 @@ class Graph:
         return self._interpreter.step(before.intentions, event)
 
     def _conclude(self, mind: Mind, step: Step, outcome: Outcome) -> None:
-        mind.after[outcome] = Configuration(self._beliefs(), step.remaining), step.outcome.succeeded
+        mind.after[outcome] = Configuration(self._beliefs(), step.remaining), step.succeeded
 
     def _deliberate(self, before: Configuration, event: Event | None, world: Snapshot) -> list[Mind]:
         """Each mind that the interpreter's choices allow."""

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Protocol, TypeVar
 
-from courteous.bdi.conditions import Store, least, ordered
+from courteous.bdi.conditions import least, ordered
 from courteous.bdi.knowledge import Fact
 from courteous.bdi.plans import Plans
 from courteous.bdi.points import Act, Branch, Frame, Goal, Intention, Onward, Option, Point, Revise, Start
+from courteous.bdi.runners import Store
 from courteous.compiler.errors import InputError, LimitError
 from courteous.compiler.runtime.values import NUMBER_TYPES, Row, show
 
@@ -17,7 +18,8 @@ Item = TypeVar("Item")
 Frames = tuple[Frame, ...]
 Event = tuple[str, Row]
 Action = tuple[str, Row]
-Candidate = tuple[Any, Frame]  # a priority, and a plan's first frame
+Candidate = tuple[Any, Frame, object]  # a priority, a plan's first frame, and the goal that it would serve
+make = tuple.__new__  # makes a named tuple in half the time
 
 
 class Chooser(Protocol):
@@ -43,10 +45,9 @@ class Step(NamedTuple):
     chosen: Intention | None
     action: Action | None
     revised: Sequence[Fact]  # what `believe` added, or `forget` removed
-    outcome: Outcome  # whether it is believed to have succeeded
-    dropped: Sequence[
-        tuple[str, Frame]
-    ]  # each with the reason: achieved, impossible, failed, stuck, or (a step) skipped
+    outcome: Outcome
+    succeeded: bool  # as far as the agent can tell
+    dropped: Sequence[tuple[str, Frame]]  # and why: achieved, impossible, failed, stuck or, of a step, skipped
     remaining: tuple[Intention, ...]
 
 
@@ -63,87 +64,105 @@ class Interpreter:
 
     def step(self, intentions: tuple[Intention, ...], event: Event | None) -> Step:
         """Take up an event, attempt one action, observe, and drop what is achieved or impossible."""
+        beliefs = self.beliefs
         dropped = self._dropped = []
         self._tests = 0
-        option, adopted = None, False
-        if event and (candidates := self._candidates(self._triggered.get((event[0], len(event[1])), ()), event[1])):
-            priority, option = self._best(candidates)
-            point, values = option
-            same = ((option,), ((point.next, values),)) if type(point) is Start else ((option,),)
-            if adopted := all(intention.frames not in same for intention in intentions):
-                intentions = (*intentions, Intention((option,), priority))
+        option = None
+        before = len(intentions)
+        if event:
+            option, intentions = self._adopt(event, intentions)
+        adopted = len(intentions) > before
         intentions, chosen = self._select(intentions)
-        action, revised, outcome = self._attempt(chosen.frames[-1] if chosen else None)
-        remaining: dict[Frames, Intention] = {}
+
+        point, values = chosen.frames[-1] if chosen else (None, ())
+        action = (point.name, self._arguments) if type(point) is Act else None
+        succeeded, observed, sensed = outcome = self._execute(action)
+        revised = self._update(point, values) if type(point) is Revise else ()
+        if observed:
+            self._revise(beliefs, observed)
+        if sensed:
+            self._revise(beliefs, sensed)
+        if action and type(point) is Act and point.post and not point.post(beliefs, action[1]):
+            succeeded = False
+
+        kept = []
         for intention in intentions:
             frames, priority, favoured = intention
-            if intention is chosen:
-                point, values = frames[-1]
-                if outcome.succeeded and isinstance(point, Onward):
-                    frames = (*frames[:-1], (point.next, values[: len(point.next.scope)]))
-                else:
-                    dropped.append(("failed", frames[-1]))
-                    frames, favoured = frames[:-1], False
+            if intention is chosen and succeeded and isinstance(point, Onward):
+                frames = (*frames[:-1], (point.next, values[: len(point.next.scope)]))
+            elif intention is chosen:
+                dropped.append(("failed", frames[-1]))
+                frames, favoured = frames[:-1], False
             if frames := self._drop(frames):
-                if twin := remaining.get(frames):
-                    priority, favoured = max(priority, twin.priority), favoured or twin.favoured
-                remaining[frames] = Intention(frames, priority, favoured)
-        return Step(
-            event, option, adopted, intentions, chosen, action, revised, outcome, dropped, (*remaining.values(),)
+                kept.append(make(Intention, (frames, priority, favoured)))
+        remaining = _distinct(kept) if len(kept) > 1 else tuple(kept)
+        return make(
+            Step, (event, option, adopted, intentions, chosen, action, revised, outcome, succeeded, dropped, remaining)
         )
 
-    def _candidates(self, options: Sequence[Option], arguments: Row) -> list[Candidate]:
+    def _adopt(self, event: Event, intentions: tuple[Intention, ...]) -> tuple[Frame | None, tuple[Intention, ...]]:
+        candidates = self._candidates(self._triggered.get((event[0], len(event[1])), ()), event[1], None)
+        if not candidates:
+            return None, intentions
+        priority, option, _ = self._best(candidates)
+        point, values = option
+        same = ((option,), ((point.next, values),)) if type(point) is Start else ((option,),)
+        if any(intention.frames in same for intention in intentions):
+            return option, intentions
+        return option, (*intentions, Intention((option,), priority))
+
+    def _candidates(self, options: Sequence[Option], arguments: Row, goal: object) -> list[Candidate]:
         found = []
         for routine, instances in options:
-            if answers := instances(self.beliefs, arguments):
-                for row in ordered(answers):
-                    if type(row[-1]) not in NUMBER_TYPES:
-                        raise InputError(f"the priority {show(row[-1])[:80]} is not a number", routine.plan.at)
-                    found.append((row[-1], (routine.entry, row[:-1])))
+            answers = instances(self.beliefs, arguments)
+            for row in ordered(answers) if len(answers) > 1 else answers:
+                if type(row[-1]) not in NUMBER_TYPES:
+                    raise InputError(f"the priority {show(row[-1])[:80]} is not a number", routine.plan.at)
+                found.append((row[-1], (routine.entry, row[:-1]), goal))
         return found
 
     def _best(self, candidates: list[Candidate]) -> Candidate:
-        if len(candidates) == 1:
-            return candidates[0]
-        top = max([priority for priority, _ in candidates])
-        return self._choose([*dict.fromkeys(each for each in candidates if each[0] == top)])
+        top = max([each[0] for each in candidates])
+        tied = [*{each[1]: each for each in candidates if each[0] == top}.values()]
+        return self._choose(tied) if len(tied) > 1 else tied[0]
 
     def _select(self, intentions: tuple[Intention, ...]) -> tuple[tuple[Intention, ...], Intention | None]:
         """Choose an intention and take it to its next action. If it ends or must wait instead, choose again."""
-        while tied := [intention for intention in intentions if self._is_applicable(*intention.frames[-1])]:
-            if len(tied) > 1:
-                top = max([intention.priority for intention in tied])
-                tied = [intention for intention in tied if intention.priority == top]
+        while True:
+            tied: list[Intention] = []
+            for intention in intentions:
+                point, values = intention.frames[-1]
+                if (not tied or intention.priority >= tied[0].priority) and (
+                    not point.waits or self._is_ready(point, values)
+                ):
+                    if tied and intention.priority > tied[0].priority:
+                        tied.clear()
+                    tied.append(intention)
+            if not tied:
+                return intentions, None
             picked = tied[0] if len(tied) == 1 else self._choose([each for each in tied if each.favoured] or tied)
-            frames = picked.frames
+            frames, priority, favoured = picked
             inner: Frames = ()
             while frames and not inner:
-                inner, frames = self._follow(*frames[-1], ()), frames[:-1]
+                point, values = frames[-1]
+                inner, frames = self._follow(point, values, ()), frames[:-1]
             # A plan that ends by asking for its own goal again is a loop, and must not grow the stack.
             frames += inner[1:] if frames and frames[-1] == inner[0] else inner
             if len(frames) > MAX_DEPTH:
-                raise _too_deep(frames[-1][0])
-            chosen = Intention(frames, picked.priority, picked.favoured or len(tied) > 1)
+                raise _too_deep(point)
+            chosen = make(Intention, (frames, priority, favoured or len(tied) > 1))
             if len(intentions) == 1:
                 intentions = (chosen,) if frames else ()
             else:
-                losers = {id(each) for each in tied if each.favoured}
-                intentions = tuple(
-                    chosen if each is picked else each._replace(favoured=False) if id(each) in losers else each
-                    for each in intentions
-                    if frames or each is not picked
-                )
-            if frames and self._is_applicable(*frames[-1]):
+                intentions = _replaced(intentions, picked, chosen, tied)
+            if frames and (not frames[-1][0].waits or self._is_ready(*frames[-1])):
                 return intentions, chosen
-        return intentions, None
 
     def can_act(self, intentions: tuple[Intention, ...]) -> bool:
-        for intention in intentions:  # noqa: SIM110 - it is asked in every cycle, and any() is slower
-            if self._is_applicable(*intention.frames[-1]):
-                return True
-        return False
+        return any(self._is_ready(*intention.frames[-1]) for intention in intentions)
 
-    def _is_applicable(self, point: Point, values: Row) -> bool:
+    def _is_ready(self, point: Point, values: Row) -> bool:
+        """Whether the precondition is believed: the plan's until it has begun, and then its next action's."""
         if type(point) is Act:
             return point.pre is None or bool(point.pre(self.beliefs, point.arguments(self.beliefs, values)))
         return type(point) is not Start or bool(point.pre(self.beliefs, values))
@@ -181,20 +200,18 @@ class Interpreter:
         """Start the best plan for the goal that comes to an action. `pursued` keeps it from going round in circles."""
         if len(pursued) > MAX_DEPTH:
             raise _too_deep(goal)
+        beliefs = self.beliefs
         candidates: list[Candidate] = []
-        serves = {}
         for name, arguments, met, options in goal.targets:
-            known = arguments(self.beliefs, values)
-            if (name, known) not in pursued and not (met and met(self.beliefs, values)):
-                for candidate in self._candidates(options, known):
-                    candidates.append(candidate)
-                    serves[candidate] = name, known
+            target = name, arguments(beliefs, values)
+            if target not in pursued and not (met and met(beliefs, values)):
+                candidates += self._candidates(options, target[1], target)
         while candidates:
-            self._count_test(goal)
-            best = self._best(candidates)
-            if inner := self._follow(*best[1], (*pursued, serves[best])):
+            _, frame, served = self._best(candidates) if len(candidates) > 1 else candidates[0]
+            if inner := self._follow(frame[0], frame[1], (*pursued, served)):
                 return inner
-            candidates = [each for each in candidates if each != best]
+            self._count_test(goal)
+            candidates = [each for each in candidates if each[1] != frame]
         return ()
 
     def _count_test(self, point: Point) -> None:
@@ -202,32 +219,16 @@ class Interpreter:
         if self._tests > MAX_TESTS:
             plan = point.routine.plan
             message = f"the plan {plan.name} made {MAX_TESTS:,} tests without coming to an action"
-            raise LimitError(
-                message, plan.at, "only an action changes beliefs, so a loop needs one that is not skipped"
-            )
+            raise LimitError(message, plan.at, "only an action changes beliefs, so a loop needs one to end")
 
-    def _attempt(self, frame: Frame | None) -> tuple[Action | None, Sequence[Fact], Outcome]:
-        beliefs = self.beliefs
-        point, values = frame or (None, ())
-        action: Action | None = None
-        if type(point) is Act:
-            action = point.step.action.predicate.name, self._arguments
-        outcome = self._execute(action)
-        facts = []
-        if type(point) is Revise:
-            facts = [(slot, compute(beliefs, values)) for slot, compute in point.added]
-            self._revise(beliefs, facts, point.step.literals[0].at)
-            for slot, lookup in point.removed:
-                for row in ordered(lookup(beliefs, values)):
-                    beliefs[slot].delete(row)
-                    facts.append((slot, row))
-        if outcome.observed:
-            self._revise(beliefs, outcome.observed)
-        if outcome.sensed:
-            self._revise(beliefs, outcome.sensed)
-        if type(point) is Act and point.post and not point.post(beliefs, self._arguments):
-            outcome = outcome._replace(succeeded=False)
-        return action, facts, outcome
+    def _update(self, point: Revise, values: Row) -> list[Fact]:
+        facts = [(slot, compute(self.beliefs, values)) for slot, compute in point.added]
+        self._revise(self.beliefs, facts, point.step.literals[0].at)
+        for slot, lookup in point.removed:
+            for row in ordered(lookup(self.beliefs, values)):
+                self.beliefs[slot].delete(row)
+                facts.append((slot, row))
+        return facts
 
     def _drop(self, frames: Frames) -> Frames:
         """Without the plans, and the first steps, that are believed achieved or impossible. Subplans go with them."""
@@ -256,6 +257,28 @@ class Interpreter:
             if point is not frame[0]:
                 return (*frames[:depth], (point, values))
         return frames
+
+
+def _replaced(
+    intentions: Sequence[Intention], old: Intention, new: Intention, tied: Sequence[Intention]
+) -> tuple[Intention, ...]:
+    """With the winner of a tie moved on, or gone if it has ended. The losers are no longer favoured."""
+    losers = {id(each) for each in tied if each.favoured}
+    moved = (
+        new if each is old else each._replace(favoured=False) if id(each) in losers else each for each in intentions
+    )
+    return tuple(each for each in moved if each.frames)
+
+
+def _distinct(intentions: Sequence[Intention]) -> tuple[Intention, ...]:
+    """Two instances of a plan that have come to the same point are one."""
+    found: dict[Frames, Intention] = {}
+    for each in intentions:
+        if (twin := found.setdefault(each.frames, each)) is not each:
+            found[each.frames] = Intention(
+                each.frames, max(each.priority, twin.priority), each.favoured or twin.favoured
+            )
+    return tuple(found.values())
 
 
 def _too_deep(point: Point) -> LimitError:

@@ -1,18 +1,19 @@
 """Rules over a consistent set of literals that changes: an agent's beliefs, or the state of its world."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from operator import itemgetter
 
-from courteous.bdi.conditions import Computation, Condition, Conditions, Store, matching
+from courteous.bdi.conditions import Computation, Conditions, matching, name_anonymous
+from courteous.bdi.runners import Condition, Store
 from courteous.compiler.analysis.survey import Survey
 from courteous.compiler.errors import InputError
 from courteous.compiler.kinds import DECLARED, of_values
 from courteous.compiler.runtime.relations import StoredRelation
 from courteous.compiler.runtime.values import Row, String, show
 from courteous.compiler.source import Position
-from courteous.compiler.syntax.tree import Literal, Mutex, Predicate, Rule, Ruleset, Statement, Var, conjoin
+from courteous.compiler.syntax.tree import TRUE, Literal, Mutex, Predicate, Rule, Ruleset, Statement, Var, conjoin
 from courteous.compiler.syntax.walk import find
 from courteous.compiler.table import Table
-from courteous.compiler.terms import match
 from courteous.results import Conclusion, row_order
 from courteous.settings import Settings
 
@@ -49,12 +50,12 @@ class Knowledge:
         )
         self._rivals: list[list[tuple[int, Condition]]] = [[] for _ in self.predicates]
         for mutex in exclusions:
-            self._add_rival(mutex.left, mutex.right, mutex)
-            if match((mutex.left.args, mutex.right.args), (mutex.right.args, mutex.left.args)) is None or (
-                len(_sides(mutex)) > 1 or mutex != Mutex(mutex.left, mutex.right)
-            ):
+            if same_key := _same_key(mutex, self.slots[mutex.left.predicate]):
+                self._rivals[self.slots[mutex.left.predicate]].append((self.slots[mutex.left.predicate], same_key))
+            else:
+                self._add_rival(mutex.left, mutex.right, mutex)
                 self._add_rival(mutex.right, mutex.left, mutex)
-        self._typed = {
+        self.typed = {
             self.slots[each]: declaration
             for predicate, declaration in survey.declared("input").items()
             for each in (predicate, predicate.complement)
@@ -90,9 +91,10 @@ class Knowledge:
         """Add the facts, each in place of whatever opposes it. They must not oppose one another."""
         for slot, row in facts:
             if row not in store[slot]:
-                if slot in self._typed:
+                if slot in self.typed:
                     self._check_types(slot, row, at)
-                store[slot ^ 1].delete(row)
+                if row in store[slot ^ 1]:
+                    store[slot ^ 1].delete(row)
                 for other, rivals in self._rivals[slot]:
                     for rival in rivals(store, row):
                         store[other].delete(rival)
@@ -113,15 +115,13 @@ class Knowledge:
 
     def as_declared(self, slot: int, row: Row) -> Row:
         """Python's text is a symbol, unless its column is declared to hold strings."""
-        if slot not in self._typed:
-            return row
-        pairs = zip(self._typed[slot].columns, row, strict=True)
+        pairs = zip(self.typed[slot].columns, row, strict=True)
         return tuple(
             String(value) if column.type == "string" and type(value) is str else value for column, value in pairs
         )
 
     def _check_types(self, slot: int, row: Row, at: Position | None) -> None:
-        declaration = self._typed[slot]
+        declaration = self.typed[slot]
         for column, value in zip(declaration.columns, row, strict=True):
             if not of_values([value]).within(DECLARED[column.type].sorts):
                 message = f"{show(declaration.name)}'s {column.name} is a {column.type}, and {show(value)[:80]} is not"
@@ -136,6 +136,19 @@ class Knowledge:
 
 def _sides(mutex: Mutex) -> set[Predicate]:
     return {mutex.left.predicate, mutex.right.predicate}
+
+
+def _same_key(mutex: Mutex, slot: int) -> Condition | None:
+    """Nearly every mutex here says "one value for each key", and then the store's own index has the rivals."""
+    args, arity = name_anonymous(mutex.left.args + mutex.right.args), len(mutex.left.args)
+    key = tuple(n for n, pair in enumerate(zip(args[:arity], args[arity:], strict=False)) if pair[0] == pair[1])
+    plain = all(type(each) is Var for each in args) and len(set(args)) == len(args) - len(key)
+    if not plain or len(_sides(mutex)) > 1 or mutex.given != TRUE:
+        return None
+    if not key:
+        return lambda store, row: [*store[slot]]
+    key_of = itemgetter(*key)
+    return lambda store, row: [*store[slot].indexed(key).get(key_of(row), ())]
 
 
 def snapshot(store: Store) -> Snapshot:

@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from courteous.bdi.agent import Agent, Observations, Simulation
-from courteous.bdi.conditions import Condition
 from courteous.bdi.environment import Environment
 from courteous.bdi.graph import MAX_STATES, Graph
 from courteous.bdi.knowledge import Knowledge
 from courteous.bdi.plans import Plans
 from courteous.bdi.reader import read_bdi
+from courteous.bdi.runners import Condition
 from courteous.bdi.tree import Achieve, Document, If, Update, While
 from courteous.compiler.analysis.lint import check_uses
 from courteous.compiler.errors import Diagnostic, InputError, diagnostic

@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from courteous.bdi.conditions import Condition, matching, name_anonymous
+from courteous.bdi.conditions import matching, name_anonymous
 from courteous.bdi.knowledge import Knowledge
 from courteous.bdi.points import Act, Branch, Goal, Option, Point, Revise, Routine, Start, Target
+from courteous.bdi.runners import Condition
 from courteous.bdi.tree import Achieve, Body, Do, Document, If, Plan, Step, Update, While, written_in
 from courteous.compiler.errors import InputError, did_you_mean
 from courteous.compiler.passes.flatten import free_variables
@@ -55,7 +56,7 @@ class Plans:
             plan, scope = routine.plan, routine.scope
             routine.entry = self._body(plan.body, routine, scope, Point(routine, scope))
             if plan.trigger is not None and (pre := self._test(plan.pre, scope, plan.at)):
-                routine.entry = Start(routine, scope, routine.entry, pre)
+                routine.entry = Start(routine, scope, routine.entry, pre, waits=True)
 
     def _test(self, formula: Formula | None, given: Sequence[Var], at: Position | None) -> Condition | None:
         return None if formula is None or formula == TRUE else self._conditions.query(formula, given, (), at)
@@ -93,9 +94,8 @@ class Plans:
         match step:
             case Do(action):
                 pre, post = self._actions.get(action.predicate, (None, None))
-                return Act(
-                    routine, scope, after, step, conditions.computation(action.args, scope, action.at), pre, post
-                )
+                arguments = conditions.computation(action.args, scope, action.at)
+                return Act(routine, scope, after, step, action.predicate.name, arguments, pre, post, waits=bool(pre))
             case Update("believe", literals):
                 return Revise(routine, scope, after, step, self.knowledge.template(literals, scope), ())
             case Update(_, literals):

@@ -10,7 +10,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from courteous.bdi.conditions import Computation, Condition
+from courteous.bdi.conditions import Computation
+from courteous.bdi.runners import Condition
 from courteous.bdi.tree import Achieve, Do, Plan, Update
 from courteous.compiler.runtime.values import Number, Row
 from courteous.compiler.syntax.tree import Var
@@ -33,6 +34,7 @@ class Point:
 
     routine: Routine
     scope: tuple[Var, ...]
+    waits: bool = field(default=False, kw_only=True)  # it has a precondition
 
 
 @dataclass(eq=False, slots=True)
@@ -50,6 +52,7 @@ class Start(Onward):
 @dataclass(eq=False, slots=True)
 class Act(Onward):
     step: Do
+    name: str
     arguments: Computation
     pre: Condition | None  # these two are given the arguments
     post: Condition | None

@@ -1,0 +1,195 @@
+"""An agent that lives in the server: a message is an event, and the action `send` sends one.
+
+A message changes a belief only if a plan says so, and one that breaks a limit or a computation changes nothing.
+"""
+
+import re
+import time
+from collections import OrderedDict
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from os import PathLike
+from typing import Any
+
+from courteous.acl.content import Language, Names, language_of
+from courteous.acl.content.language import as_term
+from courteous.acl.message import FIPA_ACTS, AgentId, Message
+from courteous.bdi.agent import Agent, still_busy
+from courteous.bdi.interpreter import Action, Outcome
+from courteous.bdi.knowledge import restore, snapshot
+from courteous.bdi.library import Library, load
+from courteous.bdi.tree import MESSAGE, SEND, Do
+from courteous.compiler.errors import CourteousError, InputError, LimitError, diagnostic
+from courteous.compiler.runtime.conversion import clean_text
+from courteous.compiler.runtime.values import LIST, SET, show
+from courteous.compiler.syntax.tree import Literal, Predicate, Rule, Term
+from courteous.compiler.terms import is_value
+
+MAX_TEXT = 8192  # characters in a message's act, sender, content and conversation
+MAX_CYCLES = 10_000  # for one message
+MAX_SECONDS = 5.0
+MAX_SENT = 1000
+MAX_BELIEFS = 100_000  # beyond the initial ones
+MAX_INTENTIONS = 1000
+MAX_CONVERSATIONS = 10_000  # whose last message is remembered, to be answered in its own style
+
+NO_CONTENT = "nothing"
+_COMPLAINTS = frozenset(["error", "sorry", "failure", "not-understood"])  # answering one could go on for ever
+_ACT = re.compile(r"[a-z]+(?:_[a-z]+)*")
+
+
+def host(path: str | PathLike[str]) -> "Resident":
+    return Resident(load(path, timeout=MAX_SECONDS))
+
+
+class Resident(Agent):
+    """Its events are `message(Act, Sender, Content, Conversation)`, and `send` takes the same with a receiver."""
+
+    def __init__(
+        self, library: Library, actions: Mapping[str, Callable[..., Any]] | None = None, seed: int = 0
+    ) -> None:
+        super().__init__(library, actions, seed=seed)
+        for plan in library.document.plans:
+            if plan.trigger and plan.trigger.predicate.name == MESSAGE and len(plan.trigger.args) != 4:
+                raise InputError("a message is `message(Act, Sender, Content, Conversation)`", plan.trigger.at)
+        self._most_beliefs = sum(map(len, self.store)) + MAX_BELIEFS
+        self._last: OrderedDict[tuple[str, str], Message] = OrderedDict()
+        self._outbox: list[Message] = []
+
+    @property
+    def name(self) -> str:
+        return self.library.name
+
+    def require(self, step: Do) -> None:
+        predicate = step.action.predicate
+        if predicate.name == SEND and predicate.arity != 4:
+            raise InputError("a message is sent by `send(Act, Receiver, Content, Conversation)`", step.action.at)
+        if predicate.name != SEND and predicate.name not in self._actions:
+            hint = "a served agent can `send`, `believe` and `forget`; other actions need functions, from Python"
+            raise InputError(f"there is no function for the action {predicate.name}", step.action.at, hint)
+
+    def start(self) -> list[Message]:
+        return self._settle()[1]
+
+    def receive(self, message: Message) -> list[Message]:
+        sender = message.sender.name if message.sender else ""
+        try:
+            event = _event(message, sender)
+        except CourteousError as error:
+            return self._complain(message, "not-understood", "error", error.message)
+        key = event[1], event[3]
+        earlier = snapshot(self.store), self.intended
+        self._last[key] = message._replace(
+            content="",
+            language=language_of(message.language, message.content).name
+            if message.content and not message.language
+            else message.language,
+        )
+        self._last.move_to_end(key)
+        if len(self._last) > MAX_CONVERSATIONS:
+            self._last.popitem(last=False)
+        self.events.append((MESSAGE, event))
+        try:
+            understood, sent = self._settle()
+        except CourteousError as error:
+            restore(self.store, earlier[0])
+            self.intended = earlier[1]
+            self.events.clear()
+            # The reason may quote beliefs, so it is for the agent's owner and not for the sender.
+            cause = error.diagnostics[0]
+            self.library.settings.report(
+                diagnostic(f"{self.name} undid a message: {cause.message}", cause.place, severity="warning")
+            )
+            return self._complain(
+                message, "failure", "error", "this message could not be acted on, and changed nothing"
+            )
+        return (
+            sent
+            if understood
+            else [*sent, *self._complain(message, "not-understood", "sorry", "no plan applies to this message")]
+        )
+
+    def _settle(self) -> tuple[bool, list[Message]]:
+        """Run until there is nothing to do. It gives whether a plan took up a message, and what was sent."""
+        sent = self._outbox = []
+        understood, deadline = False, time.monotonic() + MAX_SECONDS
+        for number, (step, _) in enumerate(self.cycles()):
+            understood |= bool(step.option and step.event and step.event[0] == MESSAGE)
+            if number >= MAX_CYCLES or time.monotonic() > deadline:
+                raise still_busy(number, "look for a plan that never ends")
+            for count, most, what in (
+                (len(sent), MAX_SENT, "messages to send"),
+                (len(self.intended), MAX_INTENTIONS, "intentions"),
+                (sum(map(len, self.store)), self._most_beliefs, "beliefs"),
+            ):
+                if count > most:
+                    raise LimitError(f"the agent has more than {most:,} {what}")
+        return understood, sent
+
+    def execute(self, action: Action | None) -> Outcome:
+        if action is None or action[0] != SEND:
+            return super().execute(action)
+        act, receiver, content, conversation = action[1]
+        if not (type(act) is type(receiver) is type(conversation) is str and _ACT.fullmatch(act)):
+            raise InputError(
+                f"cannot {show((SEND, *action[1]))[:200]}: its act, receiver and conversation must be symbols"
+            )
+        act = act.replace("_", "-")
+        if last := self._last.get((receiver, conversation)):
+            message = last.answer(act)
+        else:
+            message = Message(
+                act,
+                receivers=(AgentId(receiver),),
+                language="clp",
+                protocol="fipa-contract-net" * (act == "cfp"),
+                conversation_id=conversation,
+                encoding="fipa" if act in FIPA_ACTS else "kqml",
+            )
+        text = _write_content(language_of(message.language or "clp", ""), content)
+        self._outbox.append(message._replace(sender=AgentId(self.name), content=text))
+        return Outcome()
+
+    def _complain(self, message: Message, fipa: str, kqml: str, reason: str) -> list[Message]:
+        if message.act in _COMPLAINTS:
+            return []
+        answer = message.answer(kqml if message.encoding == "kqml" else fipa, extras={"comment": reason})
+        return [answer._replace(sender=AgentId(self.name))]
+
+
+def _event(message: Message, sender: str) -> tuple[str, str, Any, str]:
+    texts = message.act, sender, message.content, message.conversation_id
+    if sum(map(len, texts)) > MAX_TEXT:
+        raise LimitError(f"this message is longer than the limit of {MAX_TEXT:,} characters")
+    language = language_of(message.language, message.content)
+    content = _read_content(language, message.content) if message.content.strip() else NO_CONTENT
+    if not is_value(content):
+        raise InputError("the content must be facts or a value, with no variable and nothing to compute")
+    try:
+        return (
+            clean_text(message.act.replace("-", "_")),
+            clean_text(sender),
+            content,
+            clean_text(message.conversation_id),
+        )
+    except ValueError as error:
+        raise InputError(str(error)) from None
+
+
+def _read_content(language: Language, text: str) -> Term:
+    """A fact is read as a term, and several as a list of terms."""
+    with suppress(InputError):
+        return language.read_term(text, Names())
+    statements = language.read_statements(text, Names())
+    if not all(isinstance(each, Rule) and each == Rule(each.heads) for each in statements):
+        raise InputError("the content must be facts or a value, not rules")
+    terms = [as_term(head) for each in statements if isinstance(each, Rule) for head in each.heads]
+    return terms[0] if len(terms) == 1 else (LIST, *terms)
+
+
+def _write_content(language: Language, content: Term) -> str:
+    if content == NO_CONTENT:
+        return ""
+    if isinstance(content, tuple) and content[0] not in (LIST, SET):
+        return language.write(Literal(Predicate(content[0], len(content) - 1), content[1:]))
+    return language.write_term(content)

@@ -2,23 +2,15 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
-from courteous.acl.framing import end_of_list, lexis_at, skip_between
-from courteous.acl.message import ENCODINGS, Message
+from courteous.acl.framing import FIPA, end_of_list, lexis_at, skip_between
+from courteous.acl.message import ENCODINGS, Malformed, Message
 from courteous.acl.parameters import Parameters
 from courteous.acl.strings import Reader, write_fipa, write_kqml
 from courteous.compiler.errors import CourteousError, InputError, did_you_mean
 
 _NEXT_MESSAGE = re.compile(r"\n(?=\([A-Za-z-]+\s+:)|\Z")
 _FIRST_WORD = re.compile(r"\(\s*([A-Za-z-]*)")
-
-
-class Malformed(NamedTuple):
-    """A message that could not be read, and as much of it as was found, to address the answer with."""
-
-    error: CourteousError
-    partial: Message
 
 
 def read_string(reader: Reader, start: int, end: int) -> Message | Malformed:
@@ -30,13 +22,9 @@ def read_string(reader: Reader, start: int, end: int) -> Message | Malformed:
 
 
 def salvage(text: str, found: Parameters | None = None) -> Message:
-    from courteous.acl.framing import FIPA
-
     act = word[1].lower() if (word := _FIRST_WORD.match(text)) else ""
     fipa = lexis_at(text + " ", 0) is FIPA or not act
-    fields = {name: value for name, value in (found.fields if found else {}).items() if name != "content"}
-    fields = {name: value for name, value in fields.items() if repr(value).count("\\") == 0}  # control characters
-    return Message(act, encoding="fipa" if fipa else "kqml", **fields)
+    return (found or Parameters()).salvage(act, "fipa" if fipa else "kqml")
 
 
 def scan_messages(text: str, name: str = "<message>") -> Iterator[Message | Malformed]:
@@ -49,10 +37,9 @@ def scan_messages(text: str, name: str = "<message>") -> Iterator[Message | Malf
             from courteous.acl.xml_messages import read_document
 
             message, end = read_document(reader, start)
-            yield message
         else:
             message, end = _next_string(reader, start)
-            yield message
+        yield message
         start = skip_between(text, end)
 
 

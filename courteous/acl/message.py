@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import NamedTuple
 
+from courteous.compiler.errors import CourteousError
+
 ACML_ACTS = frozenset(
     """accept-proposal agree cancel cfp confirm disconfirm failure inform inform-if inform-ref not-understood propose
     query-if query-ref refuse reject-proposal request request-when request-whenever subscribe""".split()
@@ -66,6 +68,13 @@ class Message(NamedTuple):
         from courteous.acl.encodings import write_message
 
         return write_message(self)
+
+
+class Malformed(NamedTuple):
+    """A message that could not be read, and as much of it as was found, to address the answer with."""
+
+    error: CourteousError
+    partial: Message
 
 
 _COPIED_LINKS = ("language-link", "ontology-link", "protocol-link")

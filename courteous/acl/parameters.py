@@ -7,8 +7,10 @@ from typing import Any
 
 from courteous.acl.message import FIPA_ACTS, NO_EXTRAS, TEXT_FIELDS, AgentId, Message
 from courteous.compiler.errors import InputError
+from courteous.compiler.runtime.conversion import FORBIDDEN_CHARACTER
 from courteous.compiler.source import Place, Position
 
+AGENT_ROLES = ("sender", "receiver", "reply-to")
 # FIPA's encodings admit only FIPA's acts. Any other goes as the nearest one, with its own name in this parameter.
 ORIGINAL_ACT = "performative"
 _NEAREST = {
@@ -37,13 +39,17 @@ class Parameters:
         self.extras: dict[str, str] = {}
 
     def add_text(self, name: str, text: str, at: Where) -> None:
-        if name in TEXT_FIELDS:
-            target, name = self.fields, TEXT_FIELDS[name]
+        if name not in TEXT_FIELDS:
+            self.add_extra(name.removeprefix("x-"), text, at)
+        elif TEXT_FIELDS[name] in self.fields:
+            raise InputError(f"this message has two values for {name}", at)
         else:
-            target, name = self.extras, checked_name(name.removeprefix("x-"), at)
-        if name in target:
-            raise InputError(f"this message has two values for {name.replace('_', '-')}", at)
-        target[name] = text
+            self.fields[TEXT_FIELDS[name]] = text
+
+    def add_extra(self, name: str, text: str, at: Where) -> None:
+        if name in self.extras:
+            raise InputError(f"this message has two values for {name}", at)
+        self.extras[checked_name(name, at)] = text
 
     def add_agents(self, role: str, agents: tuple[AgentId, ...], at: Where) -> None:
         if role != "sender":
@@ -57,6 +63,20 @@ class Parameters:
     def message(self, act: str, encoding: str, at: Where) -> Message:
         act = checked_name(self.extras.pop(ORIGINAL_ACT, act).lower(), at)
         return Message(act, extras=self.extras or NO_EXTRAS, encoding=encoding, **self.fields)
+
+    def salvage(self, act: str, encoding: str) -> Message:
+        """What a malformed message said that an answer can repeat."""
+        fields = {name: value for name, value in self.fields.items() if not _has_forbidden(value)}
+        return Message(act, encoding=encoding, **fields)
+
+
+def _has_forbidden(value: Any) -> bool:
+    return bool(FORBIDDEN_CHARACTER.search(value)) if isinstance(value, str) else any(map(_has_forbidden, value))
+
+
+def agents_of(message: Message) -> list[tuple[str, tuple[AgentId, ...]]]:
+    groups = (message.sender,) if message.sender else (), message.receivers, message.reply_to
+    return [(role, agents) for role, agents in zip(AGENT_ROLES, groups, strict=True) if agents]
 
 
 def checked_name(name: str, at: Where) -> str:

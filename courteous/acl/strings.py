@@ -6,12 +6,11 @@ from typing import NamedTuple
 
 from courteous.acl.framing import BLANK, FIPA, KQML, Lexis, end_of_list, lexis_at
 from courteous.acl.message import FIPA_ACTS, TEXT_FIELDS, AgentId, Message
-from courteous.acl.parameters import Parameters, for_fipa
+from courteous.acl.parameters import AGENT_ROLES, Parameters, agents_of, for_fipa
 from courteous.compiler.errors import InputError
 from courteous.compiler.runtime.conversion import FORBIDDEN_CHARACTER
 from courteous.compiler.source import Place, Position
 
-_AGENT_ROLES = ("sender", "receiver", "reply-to")
 _ITEMS = {
     lexis: re.compile(rf'{BLANK}(?:({lexis.word})|({lexis.string})|(\()|#(\d{{1,9}})"|(\)))', re.DOTALL)
     for lexis in (KQML, FIPA)
@@ -99,7 +98,7 @@ class Reader:
             raise InputError("a message starts with its act, as in `(ask-if ...)`", (self, start))
         strict = loose = False
         for name, value in self.pairs(items):
-            if name in _AGENT_ROLES:
+            if name in AGENT_ROLES:
                 found.add_agents(name, self._agents(value), (self, value.start))
                 strict, loose = strict or value.kind == _LIST, loose or value.kind != _LIST
             else:
@@ -150,7 +149,7 @@ def write_kqml(message: Message) -> str:
         return text if plain else _string(text)
 
     parts = [message.act]
-    for role, agents in _agents_of(message):
+    for role, agents in agents_of(message):
         if len(agents) == 1 and not (agents[0].addresses or agents[0].link):
             parts.append(f":{role} {value(agents[0].name)}")
         else:
@@ -160,7 +159,7 @@ def write_kqml(message: Message) -> str:
         if text := getattr(message, field):
             parts.append(f":{name} {value(text, inline and name == 'content')}")
     for name, text in message.extras.items():
-        shadows = name in TEXT_FIELDS or name in _AGENT_ROLES or name.startswith("x-")
+        shadows = name in TEXT_FIELDS or name in AGENT_ROLES or name.startswith("x-")
         parts.append(f":{'X-' * shadows}{name} {value(text, inline and name == 'aspect')}")
     return f"({' '.join(parts)})"
 
@@ -168,18 +167,13 @@ def write_kqml(message: Message) -> str:
 def write_fipa(message: Message) -> str:
     """In the strict form that JADE's parser needs."""
     message = for_fipa(message)
-    parts = [message.act, *(_fipa_agents(role, agents) for role, agents in _agents_of(message))]
+    parts = [message.act, *(_fipa_agents(role, agents) for role, agents in agents_of(message))]
     for name, field in TEXT_FIELDS.items():
         if text := getattr(message, field):
             shown = text if name == "reply-by" else _string(text) if name == "content" else _fipa_value(text)
             parts.append(f":{name} {shown}")
     parts += [f":{'X-' * (name != 'encoding')}{name} {_fipa_value(text)}" for name, text in message.extras.items()]
     return "(" + "\n  ".join(parts) + ")"
-
-
-def _agents_of(message: Message) -> list[tuple[str, tuple[AgentId, ...]]]:
-    groups = (message.sender,) if message.sender else (), message.receivers, message.reply_to
-    return [(role, agents) for role, agents in zip(_AGENT_ROLES, groups, strict=True) if agents]
 
 
 def _fipa_agents(role: str, agents: tuple[AgentId, ...]) -> str:

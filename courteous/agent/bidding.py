@@ -1,0 +1,118 @@
+"""The seller's side of the contract net."""
+
+import logging
+from typing import Any, NamedTuple
+
+from courteous.agent.asking import UnsettledError, conflict_error, reason_for
+from courteous.agent.knowledge import PRIVATE, View
+from courteous.agent.layers import Layer
+from courteous.agent.policy import NotUnderstoodError, RefusedError
+from courteous.agent.request import Request
+from courteous.agent.stating import admit, ground, sort_out
+from courteous.compiler.program import general
+from courteous.compiler.runtime.values import Row, String
+from courteous.compiler.syntax.clp_writer import write_literal
+from courteous.compiler.syntax.tree import Literal, Predicate
+from courteous.results import row_order
+
+_log = logging.getLogger(__name__)
+
+
+class Proposal(NamedTuple):
+    view: View  # with what the buyer's call stated
+    terms: list[Literal]
+
+
+def _is_anothers(request: Request, view: View, row: Row) -> bool:
+    """Whether a term is about a case that others stated: its first argument is that of their open facts only."""
+    knowledge = request.agent.knowledge
+    _, layers = knowledge.open(view)
+    own = [*view.passing, knowledge.layers.get((view.ontology, PRIVATE, view.who))]
+    stating = [layer for layer in layers if _states(layer, row[0], knowledge.policy.open)] if row else []
+    return bool(stating) and not any(layer in stating for layer in own)
+
+
+def _states(layer: Layer, case: Any, opened: frozenset[str]) -> bool:
+    relations = (rows for predicate, rows in layer.relations.items() if predicate.name in opened and predicate.arity)
+    ruled = (head for entry in layer.outline.entries for head in getattr(entry.statement, "heads", ()))
+    return any(case in rows.indexed((0,)) for rows in relations) or any(
+        head.predicate.name in opened and head.args[:1] == (case,) for head in ruled
+    )
+
+
+async def _terms(request: Request, view: View) -> list[Literal]:
+    agent = request.agent
+    if not agent.policy.terms:
+        raise RefusedError("this agent makes no proposals", hint="the operator can name the terms with --term")
+    files = agent.knowledge.files_of(view.ontology)
+    terms: list[Literal] = []
+    for name in agent.policy.terms:
+        for predicate in (Predicate(name, arity, neg) for arity in files.arities.get(name, ()) for neg in (False, True)):
+            answers = await agent.reasoner.ask(view, Literal(predicate, general(predicate).args), request.limits)
+            for conflict in answers.conflicts:  # one among the terms' conditions may have cost a term
+                if not _is_anothers(request, view, conflict.literals[0].values):
+                    raise conflict_error(conflict)
+            for row in sorted(answers.undefined_table.rows, key=row_order):
+                if not _is_anothers(request, view, row):
+                    raise UnsettledError(f"the term {write_literal(Literal(predicate, row))} is undefined")
+            terms += [Literal(predicate, row) for row in answers.rows if not _is_anothers(request, view, row)]
+    return terms
+
+
+async def call_for_proposals(request: Request) -> None:
+    """What the call states holds for this conversation only."""
+    request.check_deadline()
+    agent, view = request.agent, request.view
+    agent.proposals.pop(request.conversation, None)
+    if request.message.content:
+        facts, entries = await admit(request, sort_out(await request.statements(), request.who), view)
+        view = view._replace(passing=(Layer(request.is_admin, facts, entries),))
+    terms = await _terms(request, view)
+    if all(term.predicate.neg for term in terms):
+        denied = f": {', '.join(map(write_literal, terms))}" * bool(terms)
+        raise RefusedError(f"the rules conclude no terms for this call{denied}")
+    content = request.language.write_sentences(terms)
+    extras = {"reason": await reason_for(request, view, terms)} if agent.policy.reasons else {}
+    agent.proposals.keep(request.conversation, Proposal(view, terms))
+    request.send("propose", content, extras)
+
+
+async def _close(request: Request, proposal: Proposal, act: str) -> None:
+    """Tell the buyer, and the admins who subscribe to the terms."""
+    agent, (view, terms) = request.agent, proposal
+    request.send(act, request.language.write_sentences(terms))
+    _log.info("%s agreed to %s", request.who, ", ".join(map(write_literal, terms)))
+    told = {(term.predicate, term.args): term for term in terms}
+    agent.router.route(told, True, view.ontology, request.message.sender, agent.policy.admins)
+
+
+async def accept_proposal(request: Request) -> None:
+    request.check_deadline()
+    proposal = request.agent.proposals.pop(request.conversation, None)
+    if proposal is None:
+        raise UnsettledError("there is no open proposal in this conversation", hint="send a cfp")
+    if await _terms(request, proposal.view) != proposal.terms:
+        raise UnsettledError("the terms have changed since they were proposed", hint="send the cfp again")
+    await _close(request, proposal, "inform")
+
+
+async def reject_proposal(request: Request) -> None:
+    request.agent.proposals.pop(request.conversation, None)
+
+
+async def counter_proposal(request: Request) -> None:
+    """The buyer's terms are accepted if the rules conclude each of them. The deal is then all of our terms."""
+    request.check_deadline()
+    literals, entries = sort_out(await request.statements(), request.who)
+    if entries or not literals:
+        raise NotUnderstoodError("a proposal consists of terms", hint="send rules with cfp")
+    proposal = request.agent.proposals.get(request.conversation)
+    view = proposal.view if proposal else request.view
+    wanted = [Literal(*fact) for fact in await ground(request, view, literals)]
+    terms = await _terms(request, view)
+    if denied := [write_literal(term) for term in wanted if term not in terms]:
+        reason = Literal(Predicate("reason", 1), (String(f"the rules do not conclude the terms {', '.join(denied)}"),))
+        request.send("reject-proposal", request.language.write_sentences([reason]))
+    else:
+        request.agent.proposals.pop(request.conversation, None)
+        await _close(request, Proposal(view, terms), "accept-proposal")

@@ -1,0 +1,91 @@
+"""Who is connected, and how to reach them."""
+
+from abc import ABC, abstractmethod
+from collections import deque
+from typing import Protocol
+
+from courteous.acl.message import AgentId, Message
+from courteous.agent.policy import Bounds
+from courteous.agent.recent import Recent
+
+ANONYMOUS = "anonymous: "  # begins the name of an agent that has given none
+
+
+class Peer(ABC):
+    """The far end of a conversation. Whoever makes one has established its name."""
+
+    name: str
+    encoding = ""  # for the messages of others that are passed on to it
+
+    @abstractmethod
+    def send(self, message: Message) -> None:
+        """An answer to what it sent."""
+
+    def push(self, message: Message) -> None:
+        """A message that it was not waiting for."""
+        self.send(message)
+
+    def close(self) -> None:
+        return None
+
+
+class Courier(Protocol):
+    def carry(self, message: Message, receiver: AgentId) -> bool:
+        """Post the message, if the receiver has an address that is allowed."""
+        ...
+
+
+class Post:
+    def __init__(self, bounds: Bounds) -> None:
+        self.bounds = bounds
+        self.peers: dict[str, Peer] = {}
+        self.courier: Courier | None = None
+        self.remote = Recent[str, AgentId](bounds.agents)  # agents that came over HTTP
+        self.absent = Recent[str, bool](bounds.agents)  # agents that have been connected
+        self._held: dict[str, deque[Message]] = {}
+        self._held_size = 0
+
+    def knows(self, name: str) -> bool:
+        return name in self.peers or name in self.remote or name in self.absent
+
+    def join(self, peer: Peer) -> None:
+        self.peers[peer.name] = peer
+        for message in self.take_held(peer.name):
+            peer.send(message)
+
+    def leave(self, peer: Peer) -> bool:
+        if self.peers.get(peer.name) is not peer:
+            return False
+        del self.peers[peer.name]
+        if not peer.name.startswith(ANONYMOUS):
+            self.absent.keep(peer.name, True)
+        return True
+
+    def deliver(self, message: Message, receiver: AgentId, own_encoding: bool = False) -> bool:
+        """False if the receiver cannot be reached now."""
+        if peer := self.peers.get(receiver.name):
+            peer.push(message if own_encoding or not peer.encoding else message._replace(encoding=peer.encoding))
+            return True
+        known = receiver if receiver.addresses else self.remote.get(receiver.name, receiver)
+        return bool(self.courier and self.courier.carry(message, known))
+
+    def hold(self, name: str, message: Message) -> bool:
+        """Keep a message for an agent that is away. False if there is no room."""
+        held = self._held.setdefault(name, deque())
+        if len(held) >= self.bounds.queue_messages or self._held_size > 8 * self.bounds.queue_bytes:
+            return False
+        self.hold_anyway(name, message)
+        return True
+
+    def hold_anyway(self, name: str, message: Message) -> None:
+        self._held.setdefault(name, deque()).append(message)
+        self._held_size += _size(message)
+
+    def take_held(self, name: str) -> deque[Message]:
+        held = self._held.pop(name, deque())
+        self._held_size -= sum(map(_size, held))
+        return held
+
+
+def _size(message: Message) -> int:
+    return len(message.content) + 300

@@ -1,0 +1,186 @@
+"""The checks on a courteous ruleset."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from os import PathLike
+from typing import Unpack
+
+from courteous.backends.protocol import Model
+from courteous.compiler.errors import InputError
+from courteous.compiler.program import Atom, Clause, Program, general
+from courteous.compiler.syntax.tree import OVERRIDES, Formula, Literal, Predicate, Rule, conjoin, disjoin
+from courteous.compiler.syntax.walk import find
+from courteous.results import Conclusion, row_order
+from courteous.rules import Rules
+from courteous.settings import Options
+from courteous.tables import Facts
+from courteous.verify.options import BOUND, listed, read_sources, settings_of
+from courteous.verify.policies.claims import Claim, Specification, read_claim, read_key, read_specification
+from courteous.verify.policies.decoding import Rows
+from courteous.verify.policies.describing import breach_lines, brief, conflict_lines, error_lines, rule_name
+from courteous.verify.policies.equivalence import Versions
+from courteous.verify.policies.gaps import no_gaps
+from courteous.verify.policies.questions import BARRED, GOAL, Question, any_row, extended, goal
+from courteous.verify.policies.search import Finding, Search
+from courteous.verify.policies.shrinking import shrink
+from courteous.verify.policies.subject import Subject, failures_of
+from courteous.verify.solver import Budget
+from courteous.verify.verdicts import Verdict, Witness, all_live
+
+_GOAL = Atom(GOAL, (0,))
+_TYPE_HINT = "if a column holds only numbers or dates, declare its type; otherwise guard the rule or add an assumption"
+
+
+class Verifier:
+    """Checks a ruleset against every input that has these `keys` and meets the assumptions.
+
+    `facts` are fixed, and the other inputs vary. `spec` names files of keys, assumptions and properties. Where there
+    is no proof, inputs of up to `bound` rows each are searched. The `timeout` is for each check.
+    """
+
+    def __init__(
+        self,
+        rules: Rules,
+        facts: Facts = None,
+        *,
+        keys: str | Iterable[str] = (),
+        assume: str | Iterable[str] = (),
+        spec: str | PathLike[str] | Iterable[str | PathLike[str]] = (),
+        bound: int = BOUND,
+        **options: Unpack[Options],
+    ) -> None:
+        self._settings, self._facts, self._bound = settings_of(options, bound), facts, bound
+        self._specification = specification = read_specification(read_sources(spec))
+        specification.keys += map(read_key, listed(keys))
+        specification.assumptions += [read_claim(text, name="<assumption>") for text in listed(assume)]
+        self._subject = Subject(rules.problem(facts, self._settings, open_inputs=True), specification)
+        if specification.assumptions and self._search(self._asking(self._program, [goal()], ()))[0].impossible:
+            raise InputError("no input meets all the assumptions, so anything could be proved")
+
+    def conflicts(self) -> Verdict:
+        """Facts that contradict each other are the input's fault, so they alone do not count."""
+        survey = self._subject.survey
+        ties = self._program.ties.items()
+        ours = {p: tie for p, tie in ties if any(atom.predicate in survey.concluded for atom in tie.literals)}
+        question = self._asking(replace(self._program, ties=ours), any_row(_GOAL, ours))
+        return self._verdict("priorities settle every conflict", question, lambda m: conflict_lines(question.program, m))
+
+    def errors(self) -> Verdict:
+        failures = self._subject.run_failures(self._program)
+        program = replace(self._program, failures={p: self._program.failures[p] for p in failures})
+        question = Question(extended(self._program, any_row(_GOAL, failures)), hopeful=True)
+        verdict = self._verdict("no run stops with an error", question, lambda model: error_lines(program, model))
+        return replace(verdict, hint=_TYPE_HINT) if verdict.witness else verdict
+
+    def never(self, condition: str) -> Verdict:
+        """The condition is written like a rule's body."""
+        return self._check(read_claim(condition, "never"))
+
+    def always(self, claim: str) -> Verdict:
+        """`CONDITION implies CONDITION`, or just a condition."""
+        return self._check(read_claim(claim))
+
+    def gaps(self, name: str) -> Verdict:
+        """Whether each case gets a conclusion of this predicate."""
+        return self._check(no_gaps(self._subject, name))
+
+    def properties(self) -> list[Verdict]:
+        """Those of the `spec` files."""
+        return [*map(self._check, self._specification.properties)]
+
+    def equivalent(self, other: Rules, show: str | Iterable[str] = ()) -> Verdict:
+        """With `show`, only those predicates are compared."""
+        second = Subject(other.problem(self._facts, self._settings, open_inputs=True), Specification())
+        versions = Versions(self._subject, second, listed(show))
+        names = ", ".join(dict.fromkeys(predicate.name for predicate in sorted(versions.compared))) or "nothing"
+        verdict = self._verdict(f"both versions agree on {names}", versions.question, versions.differences)
+        if versions.left_out and not verdict.witness:
+            note = f"not compared, as only one version has them: {', '.join(map(str, versions.left_out))}"
+            return replace(verdict, details=(note,))
+        return verdict
+
+    def dead_rules(self) -> Verdict:
+        """A rule fires if its body holds, and wins if a head of that instance is then concluded."""
+        rules = [rule for rule in self._subject.survey.rules if rule.heads[0].predicate != OVERRIDES]
+        rules = [rule for rule in rules if rule.heads[0].predicate not in self._subject.problem.compiler.normalized.on_demand]
+        budget = Budget(self._settings.limits)
+        bodies = {n: conjoin(rule.body, disjoin(*rule.heads)) for n, rule in enumerate(rules)}
+        losing, doubtful, bound = self._unreachable(bodies, budget)
+        silent, _, _ = self._unreachable({n: rules[n].body for n in [*losing, *doubtful]}, budget)
+        dead = [f"{rule_name(rules[n])} can never {'fire' if n in silent else 'win'}" for n in sorted({*losing, *silent})]
+        unsure = [f"{rule_name(rules[n])} may never win" for n in doubtful if n not in silent]
+        return all_live("every rule can fire and win", dead, unsure, bound)
+
+    @cached_property
+    def _program(self) -> Program:
+        return self._subject.compile()
+
+    def _asking(self, program: Program, goals: list[Clause], stopped: Sequence[Predicate] | None = None) -> Question:
+        stopped = self._subject.run_failures(program) if stopped is None else stopped
+        return Question(extended(program, [*goals, *any_row(Atom(BARRED), stopped)]))
+
+    def _unreachable(self, bodies: dict[int, Formula], budget: Budget) -> tuple[list[int], list[int], str]:
+        """Those that can never hold, those that are in doubt, and how far the latter were searched."""
+        if not bodies:
+            return [], [], ""
+        added = [Rule((Literal(GOAL, (number,)),), body) for number, body in bodies.items()]
+        program = self._subject.compile(added)
+        question = self._asking(program, [], self._subject.run_failures(program, added))
+        search = Search(replace(question, many=True), self._subject.keys, self._bound)
+        waiting, impossible, searched = list(bodies), [], {}
+        while waiting:
+            case = waiting.pop(0)
+            with self._settings.phase("solving"):
+                finding = search.decide(budget.part(budget.left / 2 if waiting else budget.left), case)
+            if finding.rows is not None and (model := search.replay(finding.rows, budget)):
+                waiting = [other for other in waiting if not question.is_reached(model, other)]
+            elif finding.impossible:
+                impossible.append(case)
+            elif finding.rows is None:
+                searched[case] = finding.searched
+        return impossible, list(searched), search.describe_bound(min(searched.values(), default=0))
+
+    def _check(self, claim: Claim) -> Verdict:
+        rule = self._subject.rule_for(claim)
+        mentioned = {use.predicate for use in find(Literal, rule.body)} & self._subject.survey.derived
+        program = self._subject.compile([rule], wanted=mentioned)
+        stopped = self._subject.run_failures(program, [rule])
+        own = {p: program.failures[p] for p in failures_of(program, [rule, *self._subject.helpers])}
+        question = self._asking(program, [goal(general(rule.heads[0].predicate))], [*stopped, *own])
+        verdict = self._verdict(claim.text, replace(question, hopeful=True), lambda model: breach_lines(rule, model))
+        if not (verdict and own):
+            return verdict
+        question = replace(self._asking(program, any_row(_GOAL, own), stopped), hopeful=True)
+        verdict = self._verdict(claim.text, question, lambda m: error_lines(replace(program, failures=own), m))
+        return replace(verdict, hint=_TYPE_HINT) if verdict.witness else verdict
+
+    def _search(self, question: Question) -> tuple[Finding, Search]:
+        search = Search(question, self._subject.keys, self._bound)
+        with self._settings.phase("solving"):
+            return search.decide(Budget(self._settings.limits)), search
+
+    def _verdict(self, claim: str, question: Question, describe: Callable[[Model], list[str]]) -> Verdict:
+        finding, search = self._search(question)
+        if finding.impossible:
+            return Verdict(claim, "proved")
+        if finding.rows is None:
+            return Verdict(claim, "unknown", bound=search.describe_bound(finding.searched))
+        budget = Budget(self._settings.limits)
+        with self._settings.phase("shrinking"):
+            rows = shrink(finding.rows, question.program, self._subject, lambda r: budget.left > 0 and search.shows(r, budget))
+        model = search.replay(rows, Budget(self._settings.limits))
+        assert model is not None
+        facts = [Conclusion(p._replace(role=""), row) for p in sorted(rows) for row in sorted(rows[p], key=row_order)]
+        declared = self._subject.survey.declared("input")
+        empty = [each for p, each in declared.items() if p in self._subject.problem.inputs and p not in {f.predicate for f in facts}]
+        witness = Witness(tuple(facts), empty=tuple(empty))
+        return Verdict(claim, "refuted", brief(describe(model)), witness, hint=self._key_hint(rows))
+
+    def _key_hint(self, rows: Rows) -> str:
+        for predicate, found in sorted(rows.items()):
+            if predicate.arity > 1 and predicate not in self._subject.keys and len({r[0] for r in found}) < len(found):
+                declared = self._subject.survey.declarations.get(predicate._replace(role=""))
+                key = f"{predicate.name}({declared[0].columns[0].name if declared else 1})"
+                return f"if no two rows of {predicate.name} can share their first column, state the key {key}"
+        return ""

@@ -49,6 +49,7 @@ _ARITHMETIC = frozenset("+-*/")
 _OPERATORS = frozenset([*COMPARISONS, "==", "<-", *_ARITHMETIC])
 _FOLLOWERS = frozenset(["", ".", ",", ")", "]", "}", ";", ":", "and", "or", "given", "then", "implies", *_OPERATORS])
 _BEFORE_A_TERM = frozenset([",", "[", "{", *_OPERATORS])
+_AFTER_A_CONDITION = frozenset([".", "and", "or", ")"])
 _CLOSERS = frozenset(",)]}")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", "'": "'", '"': '"'}
 _ESCAPE = re.compile(r"\\(?:u\{([0-9a-fA-F]{1,6})\}|(.))")
@@ -290,6 +291,9 @@ class ConditionParser(Tokens):
     def condition(self) -> Formula:
         """One operand of `and`."""
         token, at = self.tokens[self.index], (self, self.index)
+        if token.isidentifier() and self.tokens[self.index + 1] in _AFTER_A_CONDITION:  # a proposition
+            self.index += 1
+            return Literal(Predicate(token, 0), (), at)
         word = token.lower()
         if word in ("naf", "fneg") and self.accept_prefix(word):
             with self.nested():

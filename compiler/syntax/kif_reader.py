@@ -151,6 +151,9 @@ class SentenceReader(ConditionReader):
 
     def rules(self, sentence: Expression, label: Term, at: Position | None) -> Iterator[Rule]:
         conclusions = list(self.conclusions(sentence, TRUE, False))
+        if len(conclusions) == 1:  # as nearly always
+            yield Rule((conclusions[0][1],), conclusions[0][0], label, at)
+            return
         for _, group in groupby(conclusions, key=lambda conclusion: id(conclusion[0])):
             bodies, heads = zip(*group, strict=True)
             yield Rule(heads, bodies[0], label, at)
@@ -173,7 +176,7 @@ class SentenceReader(ConditionReader):
             yield from self.conclusions(inner, conjoin(body, *sorts) if sorts else body, neg)
         elif word in ("=>", "<=") and not neg:
             conditions, conclusion = implication(sentence)
-            yield from self.conclusions(conclusion, conjoin(body, self.conjunction(conditions)), False)
+            yield from self.conclusions(conclusion, conjoin(body, *map(self.formula, conditions)), False)
         elif word == "<=>" and not neg:
             left, right = operands(sentence, 2, 2, "(<=> SENTENCE SENTENCE)")
             yield from self.conclusions(right, conjoin(body, self.formula(left)), False)

@@ -196,7 +196,9 @@ def position_of(statement: Statement | None) -> Position | None:
 
 
 def conjoin(*parts: Formula) -> Formula:
-    flat = tuple(inner for part in parts for inner in (part.parts if isinstance(part, And) else (part,)))
+    flat = parts
+    if And in map(type, parts):
+        flat = tuple(inner for part in parts for inner in (part.parts if isinstance(part, And) else (part,)))
     return flat[0] if len(flat) == 1 else And(flat)
 
 

@@ -7,12 +7,11 @@ the same outcome, because any world can be turned into any other one answer at a
 
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from courteous.backends.protocol import Model
 from courteous.backends.watchdog import watched
 from courteous.compiler.analysis.graphs import reachable
-from courteous.compiler.limits import Limits
 from courteous.compiler.runtime.values import Row, Value
 from courteous.compiler.syntax.tree import Predicate
 from courteous.compiler.table import Table
@@ -22,13 +21,9 @@ from courteous.dialog.unknowns import Unknowns, leaves, unknowns_in
 from courteous.dialog.worlds import EMPTY, Doubt, Relation, Relations, TooComplexError, Worlds, certain
 from courteous.situated import Readings
 from courteous.verify.policies.domain import DATE, NUMBER, SYMBOL, Scalar
-from courteous.verify.terms import Bool, Node, both, divide, either, every, iff, negate, some, unknown
-
-if TYPE_CHECKING:
-    from courteous.verify.solver import Solver
+from courteous.verify.terms import Bool, both, divide, either, every, iff, negate, some, unknown
 
 REFUSE = Predicate("refuse", 1)
-SOLVER_LIMITS = Limits(timeout=1.0)  # for each field; one that is still in doubt after that is asked for
 _COMPARISONS = {">=": "greaterThanOrEqual", ">": "greaterThan", "<=": "lessThanOrEqual", "<": "lessThan"}
 
 
@@ -102,11 +97,11 @@ class Prospects:
     def _in_doubt(self, predicate: Predicate) -> bool:
         """Whether an opaque step may have left out something that it depends on."""
         below = reachable(self.goal.graph, self.goal.graph.get(predicate, ())) if self._worlds.doubts else ()
-        return self._can(some(doubt.when for doubt in self._worlds.doubts if doubt.predicate in below))
+        return self._domain.can(some(doubt.when for doubt in self._worlds.doubts if doubt.predicate in below))
 
     def _sure_rows(self, predicate: Predicate) -> list[Row]:
         rows = self._worlds.true.get(predicate, EMPTY)
-        sure = [row for row, when in rows.items() if not unknowns_in(row) and not self._can(negate(when))]
+        sure = [row for row, when in rows.items() if not unknowns_in(row) and not self._domain.can(negate(when))]
         return [] if sure and self._in_doubt(predicate) else sure
 
     def inferred(self, field: Field) -> Value | None:
@@ -124,7 +119,9 @@ class Prospects:
             true = self.goal.run(self.inputs, self.readings, sense=False, strict=False).true
             yield from [field for field in self.unanswered if field.predicate not in true] or self.unanswered
         elif self.unanswered and not self.refusals:
-            opaque = leaves(unknowns_in(tuple(doubt.values for doubt in self._worlds.doubts if self._can(doubt.when))))
+            opaque = leaves(
+                unknowns_in(tuple(doubt.values for doubt in self._worlds.doubts if self._domain.can(doubt.when)))
+            )
             others = {field: self._any_answer(field, "second") for field in self.unanswered}
             difference = self._difference(self._evaluate(self._complete(others), self.goal.program.results))
             same = {field: self._domain.same(self._answers[field], others[field]) for field in others}
@@ -132,7 +129,7 @@ class Prospects:
             for field, answer in self._answers.items():
                 variable = leaves([answer.value])
                 rest = every(equal for other, equal in same.items() if other is not field)
-                if variable <= opaque or (variable <= read and self._can(both(difference, rest))):
+                if variable <= opaque or (variable <= read and self._domain.can(both(difference, rest))):
                     yield field
 
     def examples(self) -> dict[Field, Value]:
@@ -157,20 +154,3 @@ class Prospects:
         refused = some(when for each in (first, second) for when in each.true.get(REFUSE, EMPTY).values())
         results = both(negate(refused), some(map(lost, self.outcome - {REFUSE})))
         return either(negate(iff(*fails)), both(negate(fails[0]), either(lost(REFUSE), results)))
-
-    @cached_property
-    def _solver(self) -> "Solver":
-        from courteous.verify.solver import Budget, Solver
-
-        return Solver(Budget(SOLVER_LIMITS))
-
-    def _can(self, truth: Bool) -> bool:
-        """False only if it holds in no world."""
-        if not isinstance(truth, Node):
-            return truth
-        from courteous.verify.solver import Budget, UndecidedError
-
-        try:
-            return self._solver.check(Budget(SOLVER_LIMITS), both(truth, *self._domain.lemmas))
-        except UndecidedError:
-            return True

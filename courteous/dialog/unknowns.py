@@ -5,8 +5,10 @@ verifier, which knows how to put built-ins to a solver.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
+from courteous.compiler.limits import Limits
 from courteous.compiler.program import Program
 from courteous.compiler.runtime.aggregates import AGGREGATES
 from courteous.compiler.runtime.relations import attempt
@@ -17,6 +19,10 @@ from courteous.verify.policies import operations
 from courteous.verify.policies.domain import DATE, NUMBER, Domain, Scalar, is_constant, number
 from courteous.verify.terms import Bool, Node, both, choose, divide, every, negate, plus, some
 
+if TYPE_CHECKING:
+    from courteous.verify.solver import Solver
+
+SOLVER_LIMITS = Limits(timeout=1.0)  # for each check; a field that is still in doubt after that is asked for
 Result = tuple[Any, Bool]  # a value, or a relation's truth; and whether it could be computed
 FAILED: Result = (None, False)
 _EXTREMES = ("min", "max")
@@ -58,6 +64,23 @@ class Unknowns(Domain):
             self.ranks[str(value)] = len(self.texts)
             self.texts.append(str(value))
         return super().lift(value)
+
+    @cached_property
+    def _solver(self) -> "Solver":
+        from courteous.verify.solver import Budget, Solver
+
+        return Solver(Budget(SOLVER_LIMITS))
+
+    def can(self, truth: Bool) -> bool:
+        """False only if no answers make it hold."""
+        if not isinstance(truth, Node):
+            return truth
+        from courteous.verify.solver import Budget, UndecidedError
+
+        try:
+            return self._solver.check(Budget(SOLVER_LIMITS), both(truth, *self.lemmas))
+        except UndecidedError:
+            return True
 
     def same(self, left: Any, right: Any) -> Bool:
         if left == right:

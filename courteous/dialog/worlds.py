@@ -79,14 +79,26 @@ class Worlds:
             def extend(found: Relations) -> Relations:
                 return self._derive(clauses, positive | found if found else positive, negative)
 
-            return _fixpoint(extend) if layer.recursive else extend({})
+            return self._fixpoint(extend) if layer.recursive else extend({})
 
         if layer.negative:
-            true = _fixpoint(lambda low: least(self.true, self.possible | least(self.possible, self.true | low)))
+            true = self._fixpoint(lambda low: least(self.true, self.possible | least(self.possible, self.true | low)))
         else:
             true = least(self.true, self.possible)
         self.possible |= least(self.possible, self.true | true) if layer.three_valued else true
         self.true |= true
+
+    def _fixpoint(self, step: Callable[[Relations], Relations]) -> Relations:
+        """The limit, from no rows, of a step under which each world's rows only grow."""
+        found: Relations = {}
+        while True:
+            following = step(found)
+            pairs = (
+                (when, found.get(p, EMPTY).get(row, False)) for p in following for row, when in following[p].items()
+            )
+            if not self.domain.can(some(both(now, negate(before)) for now, before in pairs if now is not before)):
+                return found
+            found = following
 
     def _derive(self, clauses: list[Clause], positive: Relations, negative: Relations) -> Relations:
         ways: dict[Predicate, dict[Row, list[Bool]]] = {}
@@ -197,21 +209,3 @@ class Worlds:
                 yield from (((*group, value), when) for value, when in self.domain.aggregate(clause.reduce, members))
             except OpaqueError as error:
                 self.doubts.append(Doubt(clause.head.predicate, some(when for _, when in members), error.args))
-
-
-def _fixpoint(step: Callable[[Relations], Relations]) -> Relations:
-    """The limit, from no rows, of a step under which each world's rows only grow.
-
-    Conditions may be reworded for ever. But while no row is new or newly certain, a round that is not a world's last
-    makes one more of the conditional rows hold there, so the count of those bounds the rounds.
-    """
-    found: Relations = {}
-    shape: set[tuple[Predicate, Row, bool]] = set()
-    quiet = 0
-    while (following := step(found)) != found:
-        found = following
-        previous, shape = shape, {(p, row, when is True) for p, rows in found.items() for row, when in rows.items()}
-        quiet = quiet + 1 if shape == previous else 0
-        if quiet and quiet >= sum(not sure for _, _, sure in shape):
-            break
-    return found

@@ -1,16 +1,17 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+PIP := $(BIN)/pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test lint
+.PHONY: demo test test-spark lint bench
 
 $(VENV)/.installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+	$(PIP) --editable .
 	touch $@
 
 $(VENV)/.dev-installed: $(VENV)/.installed
-	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	$(PIP) --editable '.[dev]'
 	touch $@
 
 demo: $(VENV)/.installed
@@ -19,6 +20,15 @@ demo: $(VENV)/.installed
 test: $(VENV)/.dev-installed
 	scripts/install-programs
 	$(BIN)/pytest -n auto
+
+test-spark: $(VENV)/.dev-installed
+	$(PIP) --editable '.[spark]'
+	$(BIN)/pytest -m spark
+
+bench: $(VENV)/.installed
+	$(PIP) --editable '.[bench]'
+	$(BIN)/python benchmarks/batch.py
+	$(BIN)/python benchmarks/decision.py
 
 lint: $(VENV)/.dev-installed
 	$(BIN)/ruff check .

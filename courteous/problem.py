@@ -11,6 +11,7 @@ from courteous.compiler.errors import InputError, UnsupportedError, did_you_mean
 from courteous.compiler.kinds import Kind
 from courteous.compiler.pipeline import Compiler, Request, refuse_errors
 from courteous.compiler.program import Program
+from courteous.compiler.runtime.table import Sort
 from courteous.compiler.syntax.build import claim
 from courteous.compiler.syntax.tree import Formula, Predicate
 from courteous.compiler.table import Table
@@ -86,6 +87,13 @@ class Problem:
             hint = did_you_mean(name, (predicate.name for predicate in known))
             raise InputError(f"cannot show {name}: no rule, fact or table has that predicate", hint=hint)
         return found
+
+    def expected_sorts(self) -> dict[Predicate, tuple[Sort, ...]]:
+        fields = {predicate: self.schema.shape(predicate).fields for predicate in self.inputs}
+        return {
+            predicate: tuple(Sort.NUMBER if each.ordered and each.wanted == Sort.ANY else each.wanted for each in found)
+            for predicate, found in fields.items()
+        }
 
     def program(
         self,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Unpack
@@ -119,7 +120,7 @@ class Rules:
         backend = None if target == "olp" else registry.backend("duckdb" if target == "sql" else target)
         problem = self.problem(facts, Settings(**options), open_inputs=True)
         program = problem.program(problem.outputs(show, all), backend)
-        return backend.emit(program) if backend else write_olp(program)
+        return backend.emit(replace(program, expected=problem.expected_sorts())) if backend else write_olp(program)
 
     def explain(self, literal: str | Formula, facts: Facts = None, **options: Unpack[Options]) -> Explanation:
         """Why a literal is concluded, is not, or is undefined."""

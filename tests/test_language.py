@@ -3,6 +3,7 @@
 import pytest
 
 import courteous
+from courteous.compiler.runtime.values import show
 from courteous.settings import ignore
 
 CASES = {
@@ -86,7 +87,8 @@ CASES = {
         "n(1). w(b).",
     ),
     "for all": (
-        "o(a). o(b). o(c). l(a, 1). l(b, 1). l(b, 2). ok(1). all(?O) <- o(?O) and forall ?L (l(?O, ?L) implies ok(?L)).",
+        "o(a). o(b). o(c). l(a, 1). l(b, 1). l(b, 2). ok(1)."
+        "all(?O) <- o(?O) and forall ?L (l(?O, ?L) implies ok(?L)).",
         "all(a). all(c).",
     ),
     "if": (
@@ -138,10 +140,10 @@ AWKWARD = [
 
 
 def test_text_stays_text(engine):
-    rows = [(text, courteous.String(text), courteous.Compound(text, text)) for text in AWKWARD]
-    rules = courteous.parse("echo(?A, ?B, ?C, {?A}) <- said(?A, ?B, ?C) and ?A != ?B.")
-    found = rules.run({"said": rows}, engine=engine)
-    assert {each.values for each in found} == {(a, b, tuple(c), ("setof", a)) for a, b, c in rows}
+    rows = [(text, courteous.String(text), (text, text)) for text in AWKWARD]
+    facts = "".join(f"said({', '.join(map(show, row))})." for row in rows)
+    found = courteous.parse(facts + "echo(?A, ?B, ?C, {?A}) <- said(?A, ?B, ?C) and ?A != ?B.").run(engine=engine)
+    assert {each.values for each in found} == {(a, b, c, ("setof", a)) for a, b, c in rows}
 
 
 FAILURES = {

@@ -1,7 +1,7 @@
 """Terms and built-in steps as Python expressions."""
 
 from collections.abc import Mapping
-from decimal import Decimal, DecimalTuple
+from decimal import Decimal
 from functools import reduce
 from math import isfinite
 from typing import Any
@@ -20,8 +20,6 @@ _ROUNDINGS = {"round": "ROUND_HALF_UP", "roundHalfEven": "ROUND_HALF_EVEN"}
 
 def literal(value: Any) -> str:
     """Python source for a value or a row."""
-    if type(value) is DecimalTuple:  # a unit to round to, whose exponent matters
-        return repr(Decimal(value))
     if type(value) is tuple:
         return tuple_of([*map(literal, value)])
     return repr(value).removeprefix("datetime.")
@@ -31,15 +29,17 @@ def tuple_of(parts: list[str]) -> str:
     return f"({', '.join(parts)}{',' * (len(parts) == 1)})"
 
 
-class Constants(dict[Any, str]):
-    """Values that would be slow to build each time, by the names that a program gives them."""
+class Constants:
+    """Names values that would be slow to build each time."""
 
-    def __missing__(self, value: Any) -> str:
-        self[value] = f"_CONSTANT_{len(self) + 1}"
-        return self[value]
+    def __init__(self) -> None:
+        self.names: dict[str, str] = {}  # by source
+
+    def __getitem__(self, value: Any) -> str:
+        return self.names.setdefault(literal(value), f"_CONSTANT_{len(self.names) + 1}")
 
     def definitions(self) -> list[str]:
-        return [f"{name} = {literal(value)}" for value, name in self.items()]
+        return [f"{name} = {source}" for source, name in self.names.items()]
 
 
 class Expressions:
@@ -90,13 +90,13 @@ class Expressions:
         if native := self._operator(term):
             return native
         name, args = term.name, term.args
-        if name == "/" and len(args) == 2 and type(args[1]) is int:
+        if name == "/" and len(args) == 2 and isinstance(args[1], int | Decimal):
             name, args = "*", (args[0], BUILTINS["/"].implementation(args[1]))
         parts = [*filter(None, map(self._exact, args))]
         if len(parts) < max(len(args), 2):
             return None
         if name in _ROUNDINGS and type(args[1]) is int and abs(args[1]) < 100:
-            unit = self.constants[Decimal((0, (1,), -args[1])).as_tuple()]
+            unit = self.constants[Decimal(1).scaleb(-args[1])]
             return f"Decimal({parts[0]}).quantize({unit}, {_ROUNDINGS[name]!r}, EXACT)"
         return reduce(lambda a, b: f"EXACT.{_DECIMAL[name]}({a}, {b})", parts) if name in _DECIMAL else None
 

@@ -9,6 +9,7 @@ from courteous.compiler.analysis.strata import strata
 from courteous.compiler.kinds import ANYTHING, NOTHING, Kind, bounded, of_sorts, of_value, union
 from courteous.compiler.program import Atom, Check, Clause, Each, Equal, Program, Step, by_head
 from courteous.compiler.runtime.table import BUILTINS, Sort
+from courteous.compiler.runtime.values import NUMBER_TYPES
 from courteous.compiler.syntax.tree import Call, Predicate, Term, Var
 from courteous.compiler.terms import variables_in
 
@@ -17,6 +18,8 @@ Environment = dict[Var, Kind]
 ORDERINGS = frozenset(["lessThan", "lessThanOrEqual", "greaterThan", "greaterThanOrEqual", "min", "max"])
 _ORDERED = (Sort.NUMBER, Sort.DATE, Sort.SYMBOL, Sort.STRING)
 _SORT_TESTS = {"isNumber": Sort.NUMBER, "isInteger": Sort.INTEGER, "isDate": Sort.DATE}
+_ARITHMETIC = frozenset(["+", "-", "*", "/", "abs", "mod", "round", "roundHalfEven", "floor", "ceiling"])
+_KEEP_TEXT_SORT = frozenset(["lowerCase", "upperCase", "trimText", "substring", "replaceText"])
 _MOST_ROWS = 2**31 - 2  # no engine holds a group as large within any memory limit
 _COMPOUND = of_sorts(Sort.COMPOUND)
 _NUMBER = of_sorts(Sort.NUMBER)
@@ -144,10 +147,18 @@ def kind_of(term: Term, environment: Environment) -> Kind:
     kinds = [kind_of(argument, environment) for argument in term.args]
     if term.name in ("min", "max"):
         return union(kinds)
+    if term.name in _KEEP_TEXT_SORT:
+        return of_sorts(kinds[0].sorts & Sort.TEXT)
+    if term.name == "concat" and not any(kind.sorts & Sort.STRING for kind in kinds):
+        return of_sorts(Sort.SYMBOL)
+    if term.name == "concat" and any(kind.sorts == Sort.STRING for kind in kinds):
+        return of_sorts(Sort.STRING)
+    if term.name == "/" and len(term.args) == 2 and isinstance(term.args[1], NUMBER_TYPES) and term.args[1]:
+        return _product(kinds[0].meet(_NUMBER), of_value(BUILTINS["/"].implementation(term.args[1])))
     gives = BUILTINS[term.name].gives or Sort.ANY
-    numbers = [kind.meet(_NUMBER) for kind in kinds]
-    if not kinds or term.name not in ("+", "-", "*", "/", "abs", "mod", "round", "roundHalfEven", "floor", "ceiling"):
+    if not kinds or term.name not in _ARITHMETIC:
         return of_sorts(gives)
+    numbers = [kind.meet(_NUMBER) for kind in kinds]
     if any(not kind.sorts or kind.low > kind.high for kind in numbers):
         return NOTHING
     return _arithmetic(term.name, numbers).meet(of_sorts(gives))
@@ -169,20 +180,12 @@ def _arithmetic(name: str, kinds: Sequence[Kind]) -> Kind:
         case "/":
             whole = others and all(kind.within(Sort.INTEGER) for kind in others)
             size = max(first.high, -first.low) if whole else inf
-            if whole and all(kind.low == kind.high != 0 for kind in others):
-                places = sum(_places_of_reciprocal(int(kind.low)) for kind in others)
-                if places < inf and first.within(Sort.INTEGER | Sort.DECIMAL):
-                    return Kind(Sort.INTEGER | Sort.DECIMAL, -size, size, first.places + places)
             return Kind(Sort.NUMBER, -size, size)
     digits = others[0] if others else Kind(Sort.INTEGER, 0, 0, 0)
     if digits.low < 0:
         return _NUMBER._replace(places=max(0, digits.high))
     sorts = Sort.INTEGER | Sort.DECIMAL if digits.high else Sort.INTEGER
     return Kind(sorts, first.low, first.high, min(first.places, digits.high))
-
-
-def _places_of_reciprocal(number: int) -> float:
-    return next((places for places in range(40) if number and 10**places % number == 0), inf)
 
 
 def _combined(one: Kind, other: Kind) -> Sort:
@@ -226,7 +229,8 @@ def can_fail(term: Term, environment: Environment) -> bool:
     if not all(kind.within(builtin.sort_of(n + builtin.generates)) for n, kind in enumerate(kinds)):
         return True
     if term.name in ("/", "mod"):
-        return any(kind.low <= 0 <= kind.high for kind in kinds[len(kinds) > 1 :])
+        divisors = list(zip(term.args, kinds, strict=True))[len(kinds) > 1 :]
+        return any(each == 0 if isinstance(each, NUMBER_TYPES) else kind.low <= 0 <= kind.high for each, kind in divisors)
     if term.name == "member":
         return not (isinstance(term.args[0], tuple) and term.args[0][0] in ("listof", "setof"))
     return not builtin.total

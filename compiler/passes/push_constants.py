@@ -5,6 +5,7 @@ from typing import Any
 
 from courteous.compiler.analysis.graphs import reachable
 from courteous.compiler.analysis.strata import dependencies, strata, three_valued
+from courteous.compiler.passes.normalize import SENSED
 from courteous.compiler.program import Atom, Clause, Program, auxiliary
 from courteous.compiler.syntax.tree import Predicate, Var
 from courteous.compiler.terms import is_value, substitute, variables_in
@@ -43,7 +44,8 @@ def _reports(program: Program) -> Iterator[tuple[Predicate, tuple[Any, ...], Ato
 class _Pusher:
     def __init__(self, program: Program, opaque: Set[Predicate]) -> None:
         self.program = program
-        self.opaque = opaque  # bindings do not pass through these
+        # Bindings do not pass through these. A sensor's answers must not decide whether it is asked.
+        self.opaque = {*opaque, *(predicate for predicate in program.inputs if predicate.role == SENSED)}
         called = reachable(dependencies(program.clauses), program.outputs)
         self.reporters: dict[Predicate, list[tuple[Atom, Clause]]] = {}
         for predicate, columns, owner in _reports(program):

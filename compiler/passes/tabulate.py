@@ -14,7 +14,7 @@ _WORTH_A_TABLE = 16
 
 
 def tabulate(program: Program) -> Program:
-    """`f(?P, 5) <- z(?P, a).  f(?P, 7) <- z(?P, b).` becomes `f(?P, ?F) <- t(?F, ?Z), z(?P, ?Z).  t(5, a).  t(7, b).`"""
+    """`f(5) <- z(a).  f(7) <- z(b).` and so on becomes `f(?F) <- t(?F, ?Z), z(?Z).  t(5, a).  t(7, b).`"""
     shapes: dict[object, list[tuple[Clause, list[Any]]]] = {}
     for number, clause in enumerate(program.clauses):
         constants: list[Any] = []

@@ -167,22 +167,19 @@ class Claims:
 
     def _other_head(self, reading: Reading, attempt: Attempt, pattern: Pattern) -> Step:
         """The conditions hold, so the head must come out differently."""
-        head = reading.computation
-        binding, truth = self.search.best(head.parts, attempt.binding)
+        head, predicate = reading.computation, reading.head.predicate
+        binding, operands = self.narrator.compute(head.inner, head.parts, attempt.binding)
+        if binding is None:
+            return Step("absence", "a term in its head has no value", FALSE, operands)
         row = substitute(reading.head.args, binding)
-        if (
-            reading.head.predicate.name == OVERRIDES.name
-            and truth
-            and (variables_in(row) or match(pattern, row) is not None)
-        ):
+        if predicate.name == OVERRIDES.name and (variables_in(row) or match(pattern, row) is not None):
             return Step("absence", "its labels are not both those of rules that apply", FALSE)
-        text = f"it gives {literal_text(reading.head.predicate, row)} instead" if truth else "its head has no value"
-        return Step("absence", text, FALSE, self.narrator.operands(head.inner, head.parts, binding) if truth else [])
+        return Step("absence", f"it gives {literal_text(predicate, row)} instead", FALSE, operands)
 
     def instead(self, step: Step) -> list[Step]:
         """The conclusions that oppose a literal that no rule gives."""
         predicate, row, _ = self._claims[step]
-        if step.truth or not is_value(row) or self.contest.candidates(predicate, row):
+        if step.truth or not (is_value(row) and self.book.rivalries(predicate)) or self.contest.candidates(predicate, row):
             return []
         winners = (rival.candidate for rival in self.contest.rivals(predicate, row) if rival.opposed == TRUE)
         found = dict.fromkeys(literal_text(*each[:2]) for each in winners if self.evidence.truth(*each[:2]) == TRUE)

@@ -8,7 +8,7 @@ from courteous.compiler.passes.flatten import Either, Part, Reduction, part_vari
 from courteous.compiler.program import Atom, Equal
 from courteous.compiler.runtime.values import ComputationError, Value, show
 from courteous.compiler.syntax.clp_writer import write_formula
-from courteous.compiler.syntax.tree import Aggregate, And, Choice, Exists, Forall, Formula, Naf, Or, Predicate, Test
+from courteous.compiler.syntax.tree import Aggregate, And, Choice, Exists, Forall, Formula, Literal, Naf, Or, Predicate, Test
 from courteous.compiler.terms import evaluate, is_value, substitute, variables_in
 from courteous.explanation.evidence import FALSE, TRUE, Pattern
 from courteous.explanation.plans import Known, nested
@@ -131,17 +131,23 @@ class Narrator:
             case Naf() | Forall():
                 return [self._negation(condition, binding)]
         *computations, last = condition.parts
-        for number, part in enumerate(computations):
-            if not self.search.can_solve([part], binding):  # as in `p(?X, ?X + 1)`
-                return [self._verdict(condition, binding, FALSE, [])]
-            binding, truth = self.search.best([part], binding)
-            if not truth:
-                because = self.operands(condition.inner, computations[: number + 1], binding)
-                return [self._verdict(condition, binding, FALSE, because, ": a term in it has no value")]
-        operands = self.operands(condition.inner, computations, binding)
+        if not self.search.can_solve(computations, binding):  # as in `p(?X, ?X + 1)`
+            return [self._verdict(condition, binding, FALSE, [])]
+        found, operands = self.compute(condition.inner, computations, binding)
+        if found is None:
+            return [self._verdict(condition, binding, FALSE, operands, ": a term in it has no value")]
+        binding = found
         if isinstance(last, Atom):
             return [*operands, self.link(last.predicate, substitute(last.args, binding))]
         return [self._test(condition, binding, FALSE, operands)]
+
+    def compute(self, inner: Sequence[Condition], parts: Sequence[Part], binding: Binding) -> tuple[Binding | None, list[Step]]:
+        """Work out terms in turn. The binding is None if one has no value, and that is then the last step."""
+        for number, part in enumerate(parts):
+            binding, truth = self.search.best([part], binding)
+            if not truth:
+                return None, self.operands(inner, parts[: number + 1], binding)
+        return binding, self.operands(inner, parts, binding)
 
     def _verdict(self, condition: Condition, binding: Binding, truth: int, because: list[Step], tail: str = "") -> Step:
         kind = "negation" if isinstance(condition.source, Naf | Forall) else "condition"
@@ -168,7 +174,7 @@ class Narrator:
         truth = self.search.best(condition.parts, binding)[1]
         if isinstance(condition.source, Naf):
             because = self._negated(condition, binding)
-            if truth == TRUE and len(because) == 1 and because[0].kind == "fact":
+            if truth == TRUE and isinstance(condition.source.body, Literal) and because[0].kind == "fact":
                 return self._verdict(condition, binding, truth, [], ": there is no such fact")
             return self._verdict(condition, binding, truth, because)
         breach = condition.inner[0].inner[0].inner[0]  # it was flattened as `naf exists (premise and naf claim)`
@@ -227,7 +233,7 @@ class Narrator:
             because += self.operands(term.inner, branch, binding)
             value = substitute(branch[-1].args[0], binding)
         return _valued(
-            "choice", condition_text(term).removeprefix("(").removesuffix(")"), value, [*dict.fromkeys(because)]
+            "choice", condition_text(term), value, [*dict.fromkeys(because)]
         )
 
 

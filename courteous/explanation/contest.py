@@ -77,10 +77,13 @@ class Contest:
                     getattr(p, "predicate", None) in apart for p, _ in nested([part])
                 ):
                     wanted.append(id(part))
+            settled = start.keys() >= set(wanted)  # so that one true instance is as good as all
             for binding, truth in self.search.solve(parts, start, frozenset(wanted)):
                 row, label = substitute((reading.head.args, reading.label), binding)
                 if is_value(row) and (row == pattern or match(pattern, row) is not None):
                     yield Candidate(predicate, row, label, truth, reading, binding)
+                if settled and truth == TRUE:
+                    break
 
     def candidates(self, predicate: Predicate, pattern: Pattern) -> list[Candidate]:
         """The truest instance for each rule, label and head."""

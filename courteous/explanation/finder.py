@@ -56,7 +56,7 @@ def _filtered(table: "ArrowTable", columns: tuple[int, ...], key: Row) -> Table:
     import pyarrow as pa
     import pyarrow.compute as pc
 
-    from courteous.backends.arrow import ArrowTable, constant, sort_for
+    from courteous.backends.arrow import ArrowTable, constant
     from courteous.backends.sql.spelling import spell
     from courteous.compiler.kinds import of_values
     from courteous.compiler.runtime.table import Sort
@@ -65,7 +65,7 @@ def _filtered(table: "ArrowTable", columns: tuple[int, ...], key: Row) -> Table:
     data = table.data
     for column, value in zip(columns, key, strict=True):
         sort = table.sorts[column]
-        if sort not in (Sort.ANY, sort_for(of_values([value]))):
+        if not of_values([value]).within(sort):
             return Table(table.arity)
         text = spell(value) if sort == Sort.ANY else show(value) if sort == Sort.NUMBER else str(value)
         try:

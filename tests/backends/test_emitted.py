@@ -27,7 +27,7 @@ e(1, 2). e(2, 3). e(4, 4). e(5, 6). e(6, 5).
 <wins> w(?X) <- e(?X, ?Y) and naf w(?Y).
 far(?X + 10) <- e(?X, ?) and ?X < 2.
 """
-WITHOUT_US = "import sys, runpy; sys.modules['courteous'] = None; sys.argv.pop(0); runpy.run_path(sys.argv[0], run_name='__main__')"
+WITHOUT_US = "import sys, runpy; sys.modules['courteous'] = None; runpy.run_path('emitted.py', run_name='__main__')"
 
 
 def output(tmp_path, name, text, *command):
@@ -38,7 +38,7 @@ def output(tmp_path, name, text, *command):
 
 def run_emitted(tmp_path, target, text):
     if target in ("python", "clingo"):
-        return output(tmp_path, "emitted.py", text, sys.executable, "-c", WITHOUT_US, "emitted.py")
+        return output(tmp_path, "emitted.py", text, sys.executable, "-c", WITHOUT_US)
     require(swipl := shutil.which("swipl"), "SWI-Prolog is missing")
     if target == "swi":
         return output(
@@ -63,6 +63,12 @@ def test_a_failed_computation_stops_it(tmp_path, target):
     done = run_emitted(tmp_path, target, rules.compile(target))
     assert done.returncode != 0
     assert "zero.clp:2" in done.stderr
+
+
+@pytest.mark.parametrize("target", ["python", "clingo"])
+def test_it_can_look_up_builtins_by_name(tmp_path, target):
+    rules = courteous.parse("f('+'). r(applyFunction(?F, [1, 2.5])) <- f(?F).")
+    assert run_emitted(tmp_path, target, rules.compile(target)).stdout == "r(3.5).\n"
 
 
 def last_answer(tmp_path, text, *options):

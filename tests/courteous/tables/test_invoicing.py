@@ -5,7 +5,7 @@ from pathlib import Path
 
 import courteous
 
-SAMPLE = Path(__file__).parents[2] / "samples" / "invoicing"
+SAMPLE = Path(__file__).parents[3] / "samples" / "invoicing"
 
 
 def table(name):

@@ -1,3 +1,5 @@
+import os
+import sys
 from pathlib import Path
 
 import click
@@ -13,10 +15,11 @@ _EXTENSIONS = {".json": "json", ".html": "html", ".htm": "html"}
 @click.option("-q", "--query", required=True, help="A literal, such as 'discount(o1, 10)', or any rule body.")
 @click.option("--format", "form", type=click.Choice(["text", "json", "html"]), help="[default: by -o's extension]")
 @click.option("--answers", type=click.IntRange(1), default=10, show_default=True, help="How many to explain.")
+@click.option("--depth", type=click.IntRange(1), help="Show only so many levels of the text tree.")
 @engine_option
 @output_option
 @job_options
-def command(job: Job, query: str, form: str | None, answers: int, output: str | None) -> None:
+def command(job: Job, query: str, form: str | None, answers: int, depth: int | None, output: str | None) -> None:
     """Say why a literal is concluded, is not, or is undefined."""
     from courteous.explanation import explain
 
@@ -30,4 +33,5 @@ def command(job: Job, query: str, form: str | None, answers: int, output: str | 
             case "html":
                 write(explanation.to_html(), output)
             case _:
-                write(str(explanation), output)
+                colour = not output and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+                write(explanation.to_text(depth, colour), output)

@@ -30,8 +30,7 @@ def explain_query(claims: Claims, query: Query, limit: int) -> Explanation:
         roots = roots or [_no_answer(claims, query)]
         claims.complete(roots)
         for root in roots:
-            if root.kind == "literal" and not any(each.kind in ("cycle", "instead") for each in root.because):
-                root.because += claims.instead(root)
+            root.because += claims.instead(root)
             if root.truth == UNDEFINED:
                 root.because = [*_cycle(root), *root.because]
     except NotAskedError as error:

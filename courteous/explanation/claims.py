@@ -58,7 +58,10 @@ class Claims:
                 definition and predicate == function_predicate(definition.name, len(definition.parameters))
             )
             literal = literal_text(predicate, pattern, is_function)
-            if self.book.has_rules(predicate) or self.book.rivalries(predicate):
+            if is_function and truth == TRUE:
+                text = f"{literal_text(predicate, pattern[:-1])} is {write_term(pattern[-1])}"
+                step = Step("literal", text, truth, literal=literal)
+            elif self.book.has_rules(predicate) or self._is_disputed(predicate, pattern):
                 verdict = ("is not concluded", "is undefined", "is concluded")[truth] if ground else "has no answer"
                 step = Step("literal", f"{literal} {verdict}", truth, literal=literal)
             else:
@@ -67,6 +70,10 @@ class Claims:
             self._steps[predicate, pattern] = step
             self._claims[step] = _Claim(predicate, pattern, self._computed)
         return self._steps[predicate, pattern]
+
+    def _is_disputed(self, predicate: Predicate, pattern: Pattern) -> bool:
+        """Whether a fact that matches may have a rival."""
+        return bool(self.book.rivalries(predicate)) and any(self.contest.instances(predicate, pattern))
 
     def complete(self, roots: Sequence[Step]) -> None:
         for step in reached(roots):
@@ -133,9 +140,7 @@ class Claims:
         if is_value(pattern):
             steps = self._fates(candidates)
         else:
-            rows = list(dict.fromkeys(each.row for each in candidates))
-            steps = [self.link(predicate, row) for row in rows[:RIVALS_SHOWN]]
-            steps += more(len(rows) - len(steps), "candidate", FALSE)
+            steps = self._losers(candidates)
         applying = {each.reading for each in candidates}
         for reading in self.book.rules_for(predicate, pattern):
             if reading not in applying and head_binding(reading, pattern) is not None:
@@ -143,6 +148,17 @@ class Claims:
                 steps.append(self._failure(reading, pattern))
         self._computed = 0
         return steps or [Step("absence", "no rule or fact has a head that matches it", FALSE)]
+
+    def _losers(self, candidates: list[Candidate]) -> list[Step]:
+        """Each literal that a rule gave, and what became of it."""
+        by_literal: dict[str, list[Candidate]] = {}
+        for each in candidates:
+            by_literal.setdefault(literal_text(each.predicate, each.row), []).append(each)
+        steps = [
+            Step("literal", f"{literal} is not concluded", FALSE, self._fates(own), literal=literal)
+            for literal, own in islice(by_literal.items(), RIVALS_SHOWN)
+        ]
+        return steps + more(len(by_literal) - len(steps), "candidate", FALSE)
 
     def _failure(self, reading: Reading, pattern: Pattern) -> Step:
         start, body = head_binding(reading, pattern) or {}, reading.body
@@ -178,8 +194,14 @@ class Claims:
 
     def instead(self, step: Step) -> list[Step]:
         """The conclusions that oppose a literal that no rule gives."""
+        if step not in self._claims:
+            return []
         predicate, row, _ = self._claims[step]
-        if step.truth or not (is_value(row) and self.book.rivalries(predicate)) or self.contest.candidates(predicate, row):
+        if (
+            step.truth
+            or not (is_value(row) and self.book.rivalries(predicate))
+            or self.contest.candidates(predicate, row)
+        ):
             return []
         winners = (rival.candidate for rival in self.contest.rivals(predicate, row) if rival.opposed == TRUE)
         found = dict.fromkeys(literal_text(*each[:2]) for each in winners if self.evidence.truth(*each[:2]) == TRUE)
@@ -200,7 +222,9 @@ class Claims:
                 self._expand(step)
             # A rule that applied is no reason for its literal to be false.
             reasons = [
-                each for each in step.because[step.context :] if not (claim and each.kind == "rule" and each.truth)
+                each
+                for each in step.because[step.context :]
+                if not (step.kind == "literal" and each.kind == "rule" and each.truth)
             ]
             pending += [each for each in reasons if each not in seen]
             seen.update(reasons)

@@ -1,24 +1,39 @@
 """Why a rule's conditions hold, or which of them is the first to fail."""
 
 from collections.abc import Callable, Container, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
 from courteous.compiler.passes.flatten import Either, Part, Reduction, part_variables
-from courteous.compiler.program import Atom, Equal
-from courteous.compiler.runtime.values import ComputationError, Value, show
-from courteous.compiler.syntax.clp_writer import write_formula
-from courteous.compiler.syntax.tree import Aggregate, And, Choice, Exists, Forall, Formula, Literal, Naf, Or, Predicate, Test
-from courteous.compiler.terms import evaluate, is_value, substitute, variables_in
+from courteous.compiler.program import Atom
+from courteous.compiler.runtime.values import Value, show
+from courteous.compiler.syntax.tree import (
+    Aggregate,
+    And,
+    Choice,
+    Exists,
+    Forall,
+    Formula,
+    Literal,
+    Naf,
+    Or,
+    Predicate,
+    Test,
+    Var,
+)
+from courteous.compiler.terms import is_value, match, substitute, variables_in
 from courteous.explanation.evidence import FALSE, TRUE, Pattern
 from courteous.explanation.plans import Known, nested
 from courteous.explanation.rulebook import Condition
 from courteous.explanation.search import Binding, Search
 from courteous.explanation.steps import Step, more
-from courteous.explanation.wording import condition_text, values_in, with_values
+from courteous.explanation.wording import condition_text, literal_text, values_in, with_values
+from courteous.explanation.working import comparison, computed_argument
 
 CASES_SHOWN = 5
 CASES_TRIED = 1000
+_NEAR_SHOWN = 3
 _VERDICTS = ("fails", "is undefined", "holds")
 
 
@@ -51,6 +66,8 @@ class Narrator:
         operands, last = self.operands(condition.inner, condition.parts[:-1], binding), condition.parts[-1]
         if isinstance(last, Atom):
             return [*operands, self.link(last.predicate, substitute(last.args, binding))]
+        if _only_names_a_value(condition) and operands:
+            return operands
         return [self._test(condition, binding, TRUE, operands)]
 
     def attempts(self, body: Condition, binding: Binding, wanted: Known = frozenset()) -> tuple[list[Attempt], bool]:
@@ -138,10 +155,32 @@ class Narrator:
             return [self._verdict(condition, binding, FALSE, operands, ": a term in it has no value")]
         binding = found
         if isinstance(last, Atom):
-            return [*operands, self.link(last.predicate, substitute(last.args, binding))]
+            return [*operands, self._missing(last, binding)]
         return [self._test(condition, binding, FALSE, operands)]
 
-    def compute(self, inner: Sequence[Condition], parts: Sequence[Part], binding: Binding) -> tuple[Binding | None, list[Step]]:
+    def _missing(self, atom: Atom, binding: Binding) -> Step:
+        """Where `order(?O, gold)` finds no fact, the same order's row shows what it has in place of `gold`."""
+        step = self.link(atom.predicate, substitute(atom.args, binding))
+        relaxed = substitute(tuple(Var(f"#c{n}") if is_value(a) else a for n, a in enumerate(atom.args)), binding)
+        if step.kind != "fact" or not (any(map(is_value, atom.args)) and any(map(is_value, relaxed))):
+            return step
+        rows = (row for row in self.search.evidence.stated(atom.predicate, relaxed) if match(relaxed, row) is not None)
+        near = [
+            Step(
+                "near",
+                f"there is {text}",
+                TRUE,
+                place=self.search.book.place_of_fact(atom.predicate, row),
+                literal=text,
+            )
+            for row in islice(rows, _NEAR_SHOWN)
+            if (text := literal_text(atom.predicate, row))
+        ]
+        return replace(step, because=near) if near else step
+
+    def compute(
+        self, inner: Sequence[Condition], parts: Sequence[Part], binding: Binding
+    ) -> tuple[Binding | None, list[Step]]:
         """Work out terms in turn. The binding is None if one has no value, and that is then the last step."""
         for number, part in enumerate(parts):
             binding, truth = self.search.best([part], binding)
@@ -151,31 +190,24 @@ class Narrator:
 
     def _verdict(self, condition: Condition, binding: Binding, truth: int, because: list[Step], tail: str = "") -> Step:
         kind = "negation" if isinstance(condition.source, Naf | Forall) else "condition"
-        return Step(kind, f"{condition_text(condition, binding)} {_VERDICTS[truth]}{tail}", truth, because)
+        text = condition_text(condition, binding)
+        text = f"({text})" if isinstance(condition.source, And | Or) else text
+        return Step(kind, f"{text} {_VERDICTS[truth]}{tail}", truth, because)
 
     def _test(self, condition: Condition, binding: Binding, truth: int, because: list[Step]) -> Step:
-        written, source, last = condition_text(condition), condition.source, condition.parts[-1]
-        try:
-            values = tuple(evaluate(a, binding) if binding.keys() >= {*variables_in(a)} else None for a in last.args)
-        except ComputationError as error:
-            return self._verdict(condition, binding, truth, because, f": {error}")
-        if None in values or not isinstance(source, Test):
+        source, sides = condition.source, condition.parts[-1].args
+        if not (isinstance(source, Test) and binding.keys() >= {*variables_in(sides)}):
             return self._verdict(condition, binding, truth, because)
-        worked = write_formula(Test(source.name, values))  # type: ignore[arg-type]
-        if worked == written:
-            tail = ""
-        elif truth and isinstance(last, Equal):
-            tail = f": both sides are {show(values[0])}"  # type: ignore[arg-type]
-        else:
-            tail = f": {worked}" + " is false" * (not truth)
-        return Step("condition", f"{written} {_VERDICTS[truth]}{tail}", truth, because)
+        working = comparison(source, sides, binding, bool(truth))
+        text = f"{condition_text(condition)} {_VERDICTS[truth]}" + f": {working}" * bool(working)
+        return Step("condition", text, truth, because)
 
     def _negation(self, condition: Condition, binding: Binding) -> Step:
         truth = self.search.best(condition.parts, binding)[1]
         if isinstance(condition.source, Naf):
             because = self._negated(condition, binding)
-            if truth == TRUE and isinstance(condition.source.body, Literal) and because[0].kind == "fact":
-                return self._verdict(condition, binding, truth, [], ": there is no such fact")
+            if truth == TRUE and isinstance(condition.source.body, Literal) and because[-1].kind == "fact":
+                return self._verdict(condition, binding, truth, because[:-1], ": there is no such fact")
             return self._verdict(condition, binding, truth, because)
         breach = condition.inner[0].inner[0].inner[0]  # it was flattened as `naf exists (premise and naf claim)`
         premise, denial = breach.inner
@@ -198,7 +230,7 @@ class Narrator:
         return [step for inner in condition.inner for step in self.fails(inner, binding)]
 
     def operands(self, inner: Sequence[Condition], parts: Sequence[Part], binding: Binding) -> list[Step]:
-        """How the aggregates, `if`s and defined functions among these parts got their values."""
+        """How the aggregates, `if`s, defined functions and computed arguments among these parts got their values."""
         terms = {id(each.parts[0]): each for each in inner if isinstance(each.source, Aggregate | Choice)}
         steps = []
         for part in parts:
@@ -208,10 +240,13 @@ class Narrator:
                 steps.append(self._choice(terms[id(part)], part, binding))
             elif isinstance(part, Atom) and part.positive and part.predicate.name in self.search.book.survey.functions:
                 steps.append(self.link(part.predicate, substitute(part.args, binding)))
+            else:
+                steps += computed_argument(part, binding)
         return steps
 
     def _aggregate(self, term: Condition, part: Reduction, binding: Binding) -> Step:
-        shown, rest = _first(self.search.members(part, binding))
+        deciding = match(part.value, binding[part.result], binding) if _is_extreme(part, binding) else binding
+        shown, rest = _first(self.search.members(part, deciding or binding))
         because = [step for member in shown for step in self.holds(term.inner[0], member)]
         because = [*dict.fromkeys(because), *more(rest, "case", TRUE)] if shown else self.fails(term.inner[0], binding)
         return _valued("aggregate", condition_text(term, binding), binding.get(part.result), because)
@@ -232,9 +267,23 @@ class Narrator:
             because += self.holds(tests[taken], binding) if taken < len(tests) else []
             because += self.operands(term.inner, branch, binding)
             value = substitute(branch[-1].args[0], binding)
-        return _valued(
-            "choice", condition_text(term), value, [*dict.fromkeys(because)]
-        )
+        return _valued("choice", condition_text(term), value, [*dict.fromkeys(because)])
+
+
+def _only_names_a_value(condition: Condition) -> bool:
+    """As `?S = sum(...)` does, so that the aggregate's own step says it all."""
+    source = condition.source
+    return (
+        isinstance(source, Test)
+        and source.name == "equals"
+        and any(isinstance(side, Var) for side in source.args)
+        and any(isinstance(side, Aggregate | Choice) for side in source.args)
+    )
+
+
+def _is_extreme(part: Reduction, binding: Binding) -> bool:
+    """Of a `min` or a `max`, only the cases that have its value are worth showing."""
+    return part.name in ("min", "max") and part.result in binding
 
 
 def _valued(kind: str, text: str, value: Value | None, because: list[Step]) -> Step:

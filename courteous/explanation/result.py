@@ -39,8 +39,11 @@ class Explanation:
         return _shortened(". ".join(self.reasons))
 
     def __str__(self) -> str:
-        """As `courteous explain` prints it."""
-        return as_text(self.roots)
+        return self.to_text()
+
+    def to_text(self, depth: int | None = None, colour: bool = False) -> str:
+        """As `courteous explain` prints it, down to `depth` levels below each root."""
+        return as_text(self.roots, depth, colour)
 
     def __repr__(self) -> str:
         return f"<Explanation: {self.reason}>"
@@ -83,14 +86,19 @@ def _summary(root: Step) -> str:
     """The root and its own reasons; a rule that does not apply comes with the condition that stopped it."""
     parts = []
     for step in root.because:
-        text = step.text.partition(", with ?")[0] if step.kind == "rule" else step.text
-        if step.kind == "rule" and not step.truth:
-            last = (
-                step.because[0].because[-1] if step.because[0].kind == "case" and not step.context else step.because[-1]
-            )
-            text += f", as {last.text}"
-        parts.append(text)
+        if step.kind == "literal" and root.kind == "literal":  # an instance of the root, which a rule gave in vain
+            parts.append(_summary(step))
+        elif step.kind == "rule":
+            parts.append(step.text.partition(", with ?")[0] + ("" if step.truth else f", as {_obstacle(step).text}"))
+        else:
+            parts.append(step.text)
     return f"{root.text}: {'; '.join(parts)}".replace("; but ", ", but ") if parts else root.text
+
+
+def _obstacle(rule: Step) -> Step:
+    """What stopped the instance of a rule that got furthest."""
+    first = rule.because[0]
+    return first.because[-1] if first.kind == "case" and not rule.context else rule.because[-1]
 
 
 def _shortened(text: str) -> str:

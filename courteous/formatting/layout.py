@@ -5,7 +5,7 @@ from itertools import accumulate, pairwise
 
 from courteous.formatting.words import Comment, Word
 
-WIDTH = 100
+WIDTH = 120
 INDENT = 4
 # Loosest first. A line breaks after `<-` and a comma, and before the others.
 _SEPARATORS = (

@@ -13,7 +13,7 @@ from courteous.bdi.display import Cycle, intention_text
 from courteous.bdi.interpreter import Action, Event, Interpreter, Outcome, Step, make
 from courteous.bdi.knowledge import Fact
 from courteous.bdi.points import Intention
-from courteous.bdi.tree import START, Do
+from courteous.bdi.tree import Do
 from courteous.compiler.errors import InputError, LimitError, did_you_mean
 from courteous.compiler.runtime.conversion import Compound, to_python, to_value
 from courteous.compiler.runtime.values import Row, ValueTooLargeError
@@ -29,7 +29,6 @@ if TYPE_CHECKING:
 MAX_CYCLES = 1_000_000
 Written = str | tuple[Any, ...]  # a literal: "neg at(2)", or ("neg at", 2)
 Observations = Written | Iterable[Written] | None
-_ONE_LITERAL = (tuple, str)
 
 
 class ActionError(Exception):
@@ -94,7 +93,7 @@ class Agent:
         self._slots = {("neg " * p.neg + p.name, p.arity): slot for p, slot in self._knowledge.slots.items()}
         self.choose = Random(seed).choice
         self.store = self._knowledge.store(self._knowledge.stated)
-        self.events: deque[Event] = deque([(START, ())] * ((START, 0) in library.plans.triggered))
+        self.events: deque[Event] = deque(filter(None, [library.plans.first_event]))
         self.intended: tuple[Intention, ...] = ()
         self._interpreter = Interpreter(library.plans, self.store, self.choose, self.execute)
         for step in library.document.steps:
@@ -109,7 +108,12 @@ class Agent:
 
     def post(self, event: Written) -> None:
         """Queue an event. Each cycle takes up one."""
-        self.events.append(_read(event))
+        name, row = _read(event)
+        triggered = self.library.plans.triggered
+        if (name, len(row)) not in triggered:
+            hint = did_you_mean(f"{name}/{len(row)}", [f"{known}/{arity}" for known, arity in triggered])
+            raise InputError(f"no plan is triggered by {name}/{len(row)}", hint=hint)
+        self.events.append((name, row))
 
     def execute(self, action: Action | None) -> Outcome:
         result, succeeded = None, True
@@ -124,16 +128,22 @@ class Agent:
         return make(Outcome, (succeeded, observed, self._facts(self._observe()) if self._observe else ()))
 
     def _facts(self, observed: Observations) -> list[Fact]:
-        if isinstance(observed, _ONE_LITERAL) or not hasattr(observed, "__iter__"):
-            return [] if observed is None else [self._fact(observed)]
-        return [*map(self._fact, observed)]
+        if observed is None:
+            return []
+        if type(observed) is tuple:
+            alone = bool(observed) and type(observed[0]) is str
+        else:
+            alone = isinstance(observed, str | tuple) or not hasattr(observed, "__iter__")
+        return [self._fact(observed)] if alone else [*map(self._fact, observed)]
 
-    def _fact(self, literal: Written) -> Fact:
+    def _fact(self, literal: Any) -> Fact:
         name, row = _read(literal)
         slot = self._slots.get((name, len(row)))
         if slot is None:
             known = [str(predicate) for predicate in self._knowledge.slots]
             hint = did_you_mean(f"{name}/{len(row)}", known) or "declare it, as in `input at(place).`"
+            if "(" in name:
+                hint = "a tuple that starts with text is one literal; give several as a list"
             raise InputError(f"the agent has no beliefs about {name}/{len(row)}", hint=hint)
         return slot, self._knowledge.as_declared(slot, row) if slot in self._knowledge.typed else row
 

@@ -76,7 +76,10 @@ def compile_attitude(library: Library, part: Doing, given: Sequence[Var]) -> Cal
         noun, known = _known(library.document, kind)
         name = pattern.predicate.name if noun == "plan" and not pattern.args else str(pattern.predicate)
         if name not in known:
-            raise InputError(f"there is no {noun} {name}", pattern.at, did_you_mean(name, known))
+            hint = did_you_mean(name, known)
+            if kind == "intends" and not hint:
+                hint = "write `intends(ACTION)`, `intends(plan NAME)` or `intends(achieve LITERAL)`"
+            raise InputError(f"there is no {noun} {name}", pattern.at, hint)
         if not is_pattern(pattern.args):
             raise InputError("a pattern has only values and variables", pattern.at, "compute the value in `given`")
     wanted = pattern and (_named(pattern)[0], name_anonymous(pattern.args))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from courteous.bdi.attitudes import compile_attitude
@@ -13,8 +14,8 @@ from courteous.bdi.ctl import Labelling, Model, Path, States
 from courteous.bdi.graph import Graph
 from courteous.bdi.knowledge import Snapshot, restore
 from courteous.bdi.property_reader import read_property
-from courteous.bdi.tree import Doing, Holds, Modal, Property, claims_in
-from courteous.compiler.errors import InputError
+from courteous.bdi.tree import Claim, Doing, Holds, Modal, Property, claims_in
+from courteous.compiler.errors import InputError, diagnostic
 from courteous.compiler.passes.flatten import free_variables
 from courteous.compiler.runtime.values import Row, show
 from courteous.compiler.syntax.tree import Var
@@ -56,6 +57,10 @@ class Verdict:
     def lines(self) -> Iterator[str]:
         states, loop, supposed = self.path
         width = len(f"s{max(states)}")
+        closed = states if loop is None else (*states, states[loop])
+        deeds: list[str] = []
+        for start, end in pairwise([0, *supposed, len(closed)]):
+            deeds += [*map(str, self.graph.replay(closed[start:end])), self.graph.deeds(closed[end - 1])]
         for position, state in enumerate(states):
             if position in supposed:
                 yield "  for all that the agent believes, it could be in:"
@@ -63,9 +68,7 @@ class Verdict:
                 yield "  then, for ever:"
             world, beliefs, *_ = self.graph.describe(state)
             yield f"    {f's{state}':{width}}  {world}; {beliefs}"
-            failed = position + 1 < len(states) and self.graph.successors[state].get(states[position + 1]) is False
-            failed |= not any(self.graph.successors[state].values())
-            yield f"    {'':{width}}  {self.graph.deeds(state)}{', which fails' * failed}"
+            yield f"    {'':{width}}  {deeds[position]}"
         if loop is not None:
             yield f"    and back to s{states[loop]}"
 
@@ -78,12 +81,27 @@ def check(library: Library, texts: Sequence[str], build: Callable[[], Graph]) ->
     properties = [*map(read_property, texts)] or [*library.document.properties, ATTEMPTS_CAN_SUCCEED]
     compiled = [_Compiled(library, each) for each in properties]
     graph = build()
-    if any(
-        isinstance(part, Modal) and part.operator == "believes" for each in properties for part in claims_in(each.claim)
-    ):
-        graph.add_alternatives()
+    depths = [depth for each in properties for depth in _suppositions(each.claim)]
+    if depths:
+        graph.add_alternatives(max(depths))
+    for plan in graph.unused_plans():
+        if plan not in library.plans.unused:  # those were reported as the file was read
+            message = f"the plan {plan.name} never runs in the declared environment, so nothing is checked of it"
+            library.settings.report(diagnostic(message, plan.at, severity="warning"))
     model = Model(graph)
     return [each.verdict(model) for each in compiled]
+
+
+def _suppositions(claim: Claim) -> Iterator[int]:
+    """For each `believes`, the rounds of alternatives whose futures it may look at. Only that much is explored."""
+    for part in claims_in(claim):
+        if isinstance(part, Modal) and part.operator == "believes":
+            inner = claims_in(part.operands[0])
+            looks_ahead = any(
+                each.operator[0] in "AE" if isinstance(each, Modal) else getattr(each, "kind", "") == "can_succeed"
+                for each in inner
+            )
+            yield looks_ahead * (1 + sum(isinstance(each, Modal) and each.operator == "believes" for each in inner))
 
 
 class _Compiled:
@@ -106,7 +124,10 @@ class _Compiled:
             if isinstance(part, Holds | Doing):
                 own = free_variables(part.condition if isinstance(part, Holds) else part.pattern)
                 for shared in (each for each in own if each in seen and each not in self._given):
-                    hint = f"say what it ranges over: `given member(?{shared.name}, [1, 2, 3]):` before the claim"
+                    hint = (
+                        f"say what it ranges over: `given member(?{shared.name}, [1, 2, 3]):` before the claim; "
+                        "or keep it to one condition, with `naf` in place of `not`"
+                    )
                     raise InputError(f"?{shared.name} is in two parts of this property", shared.at, hint)
                 seen.update(own)
                 self._atoms[id(part)] = (

@@ -99,6 +99,8 @@ class Labelling:
                 return first.intersection(*others)
             case "or":
                 return first.union(*others)
+            case "iff":
+                return everything - (first ^ others[0])
             case "believes":
                 sure = {mind for mind, alternatives in graph.alternatives.items() if first.issuperset(alternatives)}
                 return {state for state, (_, mind) in enumerate(graph.situations) if mind in sure}
@@ -123,8 +125,9 @@ class Labelling:
         operator, last = claim.operator, claim.operands[-1]
         if operator == "not":
             return self.explain(last, state)
-        if operator in ("and", "or"):
-            paths = (self.explain(each, state) for each in reversed(claim.operands) if (state in self[each]) == truth)
+        if operator in ("and", "or", "iff"):
+            deciding = [each for each in claim.operands if operator == "iff" or (state in self[each]) == truth]
+            paths = (self.explain(each, state) for each in reversed(deciding))
             return next((path for path in paths if path != here), here)
         wanted = self._where(last, truth)
         if operator == "believes":

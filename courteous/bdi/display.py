@@ -50,6 +50,14 @@ def listed(things: list[Conclusion], joint: str = ", ") -> str:
     return joint.join(map(str, things)) or "nothing"
 
 
+def _dropping(reason: str, frame: Frame) -> str:
+    if reason == "skipped":
+        return f"skip {step_text(frame)} in {plan_text(frame)}"
+    if reason == "stuck":
+        return f"drop {plan_text(frame)}, which cannot {step_text(frame)}"
+    return f"drop {plan_text(frame)} as {reason}"
+
+
 class Cycle(NamedTuple):
     """One cycle of the interpreter. It prints as `courteous bdi run` prints it."""
 
@@ -88,6 +96,7 @@ class Cycle(NamedTuple):
         if step.event:
             verb = "adopt" if step.adopted else "already intend"
             parts.append(f"on {self.event}: {f'{verb} {plan_text(step.option)}' if step.option else 'no plan applies'}")
+        parts += (_dropping(*each) for each in step.dropped[: step.early])
         if step.chosen:
             parts.append(f"{'do ' * bool(step.action)}{self.deed} for {' > '.join(map(plan_text, step.chosen.frames))}")
         return parts
@@ -96,13 +105,7 @@ class Cycle(NamedTuple):
         parts = self.deliberation
         if observed := self.observed:
             parts.append(f"observe {listed(observed, ' and ')}")
-        for reason, frame in self.step.dropped:
-            if reason == "skipped":
-                parts.append(f"skip {step_text(frame)} in {plan_text(frame)}")
-            elif reason == "stuck":
-                parts.append(f"drop {plan_text(frame)}, which cannot {step_text(frame)}")
-            else:
-                parts.append(f"drop {plan_text(frame)} as {reason}")
+        parts += (_dropping(*each) for each in self.step.dropped[self.step.early :])
         return "; ".join(parts) or "idle"
 
     def __repr__(self) -> str:

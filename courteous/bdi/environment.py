@@ -121,7 +121,10 @@ class Environment:
         uses = find(Literal, formula)
         for use in uses:
             if _positive(use) in self._mental:
-                hint = "in a property, write `believes(...)`; or make it part of the world with `initially` or `causes`"
+                hint = (
+                    "in a property, write `believes(p)` or `not believes(p)`; "
+                    "or make it part of the world with `initially` or `causes`"
+                )
                 raise InputError(f"{use.predicate} is a matter of the agent's beliefs, not of the world", use.at, hint)
         for unknown in check_uses(self._survey, uses, self._supplied):
             raise InputError(unknown.message, unknown.place, unknown.hint)

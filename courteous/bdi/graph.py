@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import count, pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 from courteous import drawing
@@ -15,9 +16,10 @@ from courteous.bdi.display import Cycle, intention_text, listed
 from courteous.bdi.interpreter import Action, Event, Interpreter, Item, Outcome, Step
 from courteous.bdi.knowledge import Snapshot, restore, snapshot
 from courteous.bdi.points import Intention
-from courteous.bdi.tree import START
+from courteous.bdi.tree import Plan
 from courteous.compiler.errors import LimitError
 from courteous.compiler.runtime.values import Row
+from courteous.tables.grid import plural
 
 if TYPE_CHECKING:
     from courteous.bdi.checking import Verdict
@@ -92,8 +94,8 @@ class Graph:
         self._minds: dict[object, Mind] = {}
         self._deliberations: dict[object, list[Mind]] = {}
         self._start_clock()
-        event = (START, ()) if (START, 0) in library.plans.triggered else None
-        first = Configuration(self._beliefs(), ())
+        self.actual = self._explored = 0
+        first, event = Configuration(self._beliefs(), ()), library.plans.first_event
         worlds = library.environment.initial
         self.initial = [self._number(world, mind) for world in worlds for mind in self._deliberate(first, event, world)]
         self._explore()
@@ -108,7 +110,7 @@ class Graph:
     @property
     def summary(self) -> str:
         believed = f", {len(self) - self.actual:,} of them only believed possible," * bool(self.alternatives)
-        return f"{len(self):,} situations{believed} and {sum(map(len, self.successors)):,} transitions"
+        return f"{plural(len(self), 'situation')}{believed} and {plural(sum(map(len, self.successors)), 'transition')}"
 
     def _start_clock(self) -> None:
         self._deadline = time.monotonic() + self.library.settings.timeout
@@ -138,18 +140,22 @@ class Graph:
             if number >= self._max_states:
                 raise self._too_many()
             self.situations.append(situation)
+            self.successors.append({})
         return number
 
     def _too_many(self) -> LimitError:
         hint = "raise --max-states; or look for a number or a term that grows without bound"
-        if hasattr(self, "actual"):
-            hint = "most are belief alternatives, which double with each atom that the agent has no belief about"
+        if self.actual:
+            hint = (
+                f"only {self.actual:,} can happen; belief alternatives double with each atom that the agent has no "
+                "belief about, and `graph --no-alternatives` leaves them out"
+            )
         return LimitError(f"the graph has more than {self._max_states:,} situations", hint=hint)
 
     def _explore(self) -> None:
-        while len(self.successors) < len(self.situations):
+        while self._explored < len(self.situations):
             self._keep_to_limits()
-            world, mind = self.situations[len(self.successors)]
+            world, mind = self.situations[self._explored]
             edges: dict[int, bool] = {}
             for reached, outcome, event in self._possibilities(world, mind.step.action):
                 if outcome not in mind.after:
@@ -159,7 +165,8 @@ class Graph:
                 for following in self._deliberate(configuration, event, reached):
                     number = self._number(reached, following)
                     edges[number] = succeeded or edges.get(number, False)
-            self.successors.append(edges)
+            self.successors[self._explored] = edges
+            self._explored += 1
 
     def _execute(self, action: Action | None) -> Outcome:
         """The outcome that is being tried. While a mind is only being found, any real one will do."""
@@ -179,35 +186,74 @@ class Graph:
         key = before.beliefs, frozenset(before.intentions), event
         if (minds := self._deliberations.get(key)) is not None:
             return minds
-        minds = self._deliberations[key] = []
-        choices: list[int] = []
-        while choices or not minds:
+        found: dict[Mind, None] = {}
+        for choices, step in self._alternative_steps(before, event, world):
             self._keep_to_limits()
+            mind = self._minds.setdefault(identity(before.beliefs, step), Mind(before, choices, step))
+            self._conclude(mind, step, step.outcome)
+            found[mind] = None
+        minds = self._deliberations[key] = [*found]
+        return minds
+
+    def _alternative_steps(
+        self, before: Configuration, event: Event | None, world: Snapshot
+    ) -> Iterator[tuple[tuple[int, ...], Step]]:
+        """The step for each series of choices. The store holds its result until the next is asked for."""
+        choices: list[int] = []
+        while True:
             self._world, self._outcome = world, None
             step = self._step(before, event, choices)
-            mind = self._minds.setdefault(identity(before.beliefs, step), Mind(before, (*self._replay.choices,), step))
-            self._conclude(mind, step, self._execute(step.action))
-            if mind not in minds:
-                minds.append(mind)
-            choices = self._replay.following()
-        return minds
+            yield tuple(self._replay.choices), step
+            if not (choices := self._replay.following()):
+                return
+
+    def replay(self, path: Sequence[int]) -> Iterator[Cycle]:
+        """The cycle that leads from each situation of a path to the next, as a run would print it."""
+        start = self.situations[path[0]].mind
+        before, choices = start.before, start.choices
+        for here, there in pairwise(self.situations[number] for number in path):
+            ways = [
+                outcome
+                for world, outcome, event in self._possibilities(here.world, here.mind.step.action)
+                if world == there.world and there.mind in self._deliberate(here.mind.after[outcome][0], event, world)
+            ]
+            self._outcome = max(ways, key=lambda outcome: here.mind.after[outcome][1])
+            step = self._step(before, here.mind.step.event, choices)
+            yield Cycle(step, self.library.knowledge)
+            # Several configurations can lead to one mind, each dropping other things on the way.
+            before = Configuration(self._beliefs(), step.remaining)
+            steps = self._alternative_steps(before, there.mind.step.event, there.world)
+            choices = next(made for made, each in steps if self._minds[identity(before.beliefs, each)] is there.mind)
+
+    def unused_plans(self) -> list[Plan]:
+        """Those that the agent takes up in no actual situation."""
+        steps = [mind.step for mind in {mind for _, mind in self.situations[: self.actual]}]
+        frames = [frame for step in steps for intention in step.intentions for frame in intention.frames]
+        frames += [step.option for step in steps if step.option]
+        used = {point.routine.plan for point, _ in frames}
+        return [plan for plan in self.library.document.plans if plan not in used]
 
     def find(self, world: Snapshot, beliefs: Snapshot, step: Step) -> int | None:
         """The situation in which a run, with this world and these beliefs, took this step."""
         mind = self._minds.get(identity(beliefs, step))
         return self.numbers.get(Situation(world, mind)) if mind else None
 
-    def add_alternatives(self) -> None:
-        """Add, and explore, the situations in which a mind has any other world that agrees with its beliefs."""
-        if self.alternatives:
-            return
+    def add_alternatives(self, depth: int | None = None) -> None:
+        """Add the situations in which a mind has any other world that agrees with its beliefs, and what follows them.
+
+        What follows has new minds, with alternatives of their own. `depth` limits those rounds; 0 follows none.
+        """
         self._start_clock()
-        agreeing = Alternatives(self.library, {world for world, _ in self.situations})
-        for _, mind in self.situations:  # it grows meanwhile
-            if mind not in self.alternatives:
-                self._keep_to_limits()
-                self.alternatives[mind] = [self._number(world, mind) for world in agreeing(mind.before.beliefs)]
+        agreeing = Alternatives(self.library, {world for world, _ in self.situations[: self.actual]})
+        for _ in count() if depth is None else range(depth or 1):
+            for _, mind in self.situations[:]:
+                if mind not in self.alternatives:
+                    self._keep_to_limits()
+                    self.alternatives[mind] = [self._number(world, mind) for world in agreeing(mind.before.beliefs)]
+            if depth != 0:
                 self._explore()
+            if all(mind in self.alternatives for _, mind in self.situations):
+                return
 
     def check(self, *properties: str) -> list[Verdict]:
         """As `Library.check`, on this graph."""
@@ -222,7 +268,11 @@ class Graph:
         yield from (f"intends: {intention_text(intention)}" for intention in mind.step.intentions)
 
     def deeds(self, number: int) -> str:
-        return "; ".join(Cycle(self.situations[number].mind.step, self.library.knowledge).deliberation) or "idle"
+        """What the agent does in a situation, whatever comes of it."""
+        step = self.situations[number].mind.step
+        deeds = Cycle(step._replace(early=0), self.library.knowledge).deliberation
+        hopeless = set(self.successors[number].values()) == {False}
+        return ("; ".join(deeds) or "idle") + ", which cannot succeed" * hopeless
 
     def draw(self, format: str = "dot") -> str:
         """Initial situations are blue, and those that are only believed possible amber. A failure is red."""

@@ -48,6 +48,7 @@ class Step(NamedTuple):
     outcome: Outcome
     succeeded: bool  # as far as the agent can tell
     dropped: Sequence[tuple[str, Frame]]  # and why: achieved, impossible, failed, stuck or, of a step, skipped
+    early: int  # how many of those were dropped on the way to the action
     remaining: tuple[Intention, ...]
 
 
@@ -73,6 +74,7 @@ class Interpreter:
             option, intentions = self._adopt(event, intentions)
         adopted = len(intentions) > before
         intentions, chosen = self._select(intentions)
+        early = len(dropped)
 
         point, values = chosen.frames[-1] if chosen else (None, ())
         action = (point.name, self._arguments) if type(point) is Act else None
@@ -97,7 +99,21 @@ class Interpreter:
                 kept.append(make(Intention, (frames, priority, favoured)))
         remaining = _distinct(kept) if len(kept) > 1 else tuple(kept)
         return make(
-            Step, (event, option, adopted, intentions, chosen, action, revised, outcome, succeeded, dropped, remaining)
+            Step,
+            (
+                event,
+                option,
+                adopted,
+                intentions,
+                chosen,
+                action,
+                revised,
+                outcome,
+                succeeded,
+                dropped,
+                early,
+                remaining,
+            ),
         )
 
     def _adopt(self, event: Event, intentions: tuple[Intention, ...]) -> tuple[Frame | None, tuple[Intention, ...]]:

@@ -7,7 +7,7 @@ from courteous.bdi.conditions import matching, name_anonymous
 from courteous.bdi.knowledge import Knowledge
 from courteous.bdi.points import Act, Branch, Goal, Option, Point, Revise, Routine, Start, Target
 from courteous.bdi.runners import Condition
-from courteous.bdi.tree import Achieve, Body, Do, Document, If, Plan, Step, Update, While, written_in
+from courteous.bdi.tree import START, Achieve, Body, Do, Document, If, Plan, Step, Update, While, written_in
 from courteous.compiler.errors import InputError, did_you_mean
 from courteous.compiler.passes.flatten import free_variables
 from courteous.compiler.source import Position
@@ -47,6 +47,7 @@ class Plans:
         for plan in document.plans:
             if plan.trigger is not None:
                 self.triggered.setdefault(plan.trigger.predicate[:2], []).append(self._option(plan, plan.trigger.args))
+        self.first_event = (START, ()) if (START, 0) in self.triggered else None
         self._build()
         self.unused = [plan for plan in self._serving if not any(key[0] is plan for key in self._routines)]
 

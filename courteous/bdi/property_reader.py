@@ -4,13 +4,15 @@ from collections.abc import Callable
 
 from courteous.bdi.tree import Claim, Doing, Holds, Modal, Property
 from courteous.compiler.errors import InputError
+from courteous.compiler.passes.flatten import free_variables
 from courteous.compiler.source import Source
-from courteous.compiler.syntax.clp_conditions import ConditionParser
-from courteous.compiler.syntax.tree import TRUE, Formula, Literal, conjoin, disjoin
+from courteous.compiler.syntax.clp_conditions import COMPARISONS, ConditionParser
+from courteous.compiler.syntax.tree import TRUE, Exists, Formula, Literal, Naf, Var, conjoin, disjoin
 
 _TEMPORAL = frozenset(["AX", "AF", "AG", "EX", "EF", "EG"])
 _WORDS = frozenset(["idle", "can_succeed"])
 _PATTERNS = frozenset(["do", "intends", "adopts", "event"])
+_FOREIGN = frozenset(["!", "~", "&", "|", "=>", "<-", "\u00ac", "\u2227", "\u2228", "\u2192"])
 
 
 def read_property(text: str) -> Property:
@@ -26,6 +28,8 @@ def read_property(text: str) -> Property:
 
 
 class PropertyParser(ConditionParser):
+    _cases: tuple[Var, ...] = ()  # the variables of the present property's `given`
+
     def plain_literal(self, what: str) -> Literal:
         at, literal = self.here, self.literal()
         if literal.predicate.neg:
@@ -35,14 +39,39 @@ class PropertyParser(ConditionParser):
     def property_cases(self) -> Formula:
         given = self.formula() if self.accept("given") else TRUE
         self.expect(":", "write `property NAME: CLAIM.` or `property NAME given CONDITION: CLAIM.`")
+        self._cases = tuple(free_variables(given))
         return given
 
     def claim(self) -> Claim:
         left = self._joined("or", disjoin, lambda: self._joined("and", conjoin, self._unary))
+        self._refuse_marks()
+        if self.accept("iff"):
+            with self.nested():
+                right = self.claim()
+            return Modal("iff", (left, right))
         if not self.accept("implies"):
             return left
         with self.nested():
-            return Modal("or", (Modal("not", (left,)), self.claim()))
+            return self._implication(left, self.claim())
+
+    def _implication(self, left: Claim, right: Claim) -> Claim:
+        """`at(?X) implies ?X < 4` says that there is no exception, which is one condition."""
+        if isinstance(left, Holds) and isinstance(right, Holds) and not (left.believed or right.believed):
+            bound, used = free_variables(left.condition), free_variables(right.condition)
+            if any(each in bound and each not in self._cases for each in used):
+                own = tuple(each for each in used if each not in (*bound, *self._cases))
+                unmet = Naf(Exists(own, right.condition) if own else right.condition, right.at)
+                return Modal("not", (Holds(conjoin(left.condition, unmet), left.at),))
+        return Modal("or", (Modal("not", (left,)), right))
+
+    def _refuse_marks(self) -> None:
+        """Other checkers' connectives. `p -> q` would otherwise be taken for the start of a subtraction."""
+        ahead = self.index + 1
+        if self.tokens[ahead] == "(":
+            ahead = self._closers.get(ahead, ahead) + 1
+        at = ahead if self.tokens[ahead : ahead + 2] == ["-", ">"] else self.index
+        if self.tokens[at] in _FOREIGN or self.tokens[at : at + 2] == ["-", ">"]:
+            raise InputError("a property's connectives are words", (self, at), "write `not`, `and`, `or` or `implies`")
 
     def _joined(self, word: str, join: Callable[..., Formula], operand: Callable[[], Claim]) -> Claim:
         """Conditions on the world become one condition, so that they can share variables."""
@@ -57,6 +86,13 @@ class PropertyParser(ConditionParser):
 
     def _unary(self) -> Claim:
         at, word = self.here, self.peek().lower()
+        self._refuse_marks()
+        if word in ("true", "false") and self.peek(1) not in ("(", *COMPARISONS):
+            self.take()
+            return Holds(TRUE, at) if word == "true" else Modal("not", (Holds(TRUE, at),))
+        if self.peek() in ("A", "E", "F", "G", "X") and (self.peek(1) == "(" or self.peek(1).isidentifier()):
+            hint = "the operators are AX, AF, AG, EX, EF, EG, `A[p U q]` and `E[p U q]`; quote a predicate's name"
+            raise InputError(f"`{self.peek()}` alone is not an operator of CTL", at, hint)
         if word == "not" or word.upper() in _TEMPORAL:
             self.take()
             with self.nested():

@@ -32,6 +32,9 @@ _ENDS_BODY = frozenset([".", "else", "end", ""])
 def read_bdi(source: Source) -> Document:
     parser = _Parser(source)
     parser.document.ruleset = tuple(statement for statement in parser.ruleset() if statement != _NO_RULE)
+    if not parser.document.plans:
+        hint = "write one, as in `plan greet on start do wave.`; a file of rules goes after the agent's file"
+        raise InputError("this file has no plans", (source, 0), hint)
     return parser.document
 
 

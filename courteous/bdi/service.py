@@ -16,12 +16,12 @@ from courteous.acl.content.language import as_term
 from courteous.acl.message import FIPA_ACTS, AgentId, Message
 from courteous.bdi.agent import Agent, still_busy
 from courteous.bdi.interpreter import Action, Outcome
-from courteous.bdi.knowledge import restore, snapshot
 from courteous.bdi.library import Library, load
 from courteous.bdi.tree import MESSAGE, SEND, Do
 from courteous.compiler.errors import CourteousError, InputError, LimitError, diagnostic
 from courteous.compiler.runtime.conversion import clean_text
-from courteous.compiler.runtime.values import LIST, SET, show
+from courteous.compiler.runtime.relations import StoredRelation
+from courteous.compiler.runtime.values import LIST, SET, Row, show
 from courteous.compiler.syntax.tree import Literal, Predicate, Rule, Term
 from courteous.compiler.terms import is_value
 
@@ -42,6 +42,26 @@ def host(path: str | PathLike[str]) -> "Resident":
     return Resident(load(path, timeout=MAX_SECONDS))
 
 
+Undo = list[tuple[Callable[[StoredRelation, Row], None], StoredRelation, Row]]
+
+
+class _Journalled(StoredRelation):
+    """Notes how to undo each change, so that a message costs what it changes and not a copy of every belief."""
+
+    def __init__(self, rows: StoredRelation, undo: Undo) -> None:
+        super().__init__(rows)
+        self._undo = undo
+
+    def insert(self, row: Row) -> None:
+        self._undo.append((StoredRelation.delete, self, row))
+        super().insert(row)
+
+    def delete(self, row: Row) -> None:
+        if row in self:
+            self._undo.append((StoredRelation.insert, self, row))
+            super().delete(row)
+
+
 class Resident(Agent):
     """Its events are `message(Act, Sender, Content, Conversation)`, and `send` takes the same with a receiver."""
 
@@ -52,6 +72,8 @@ class Resident(Agent):
         for plan in library.document.plans:
             if plan.trigger and plan.trigger.predicate.name == MESSAGE and len(plan.trigger.args) != 4:
                 raise InputError("a message is `message(Act, Sender, Content, Conversation)`", plan.trigger.at)
+        self._undo: Undo = []
+        self.store[:] = [_Journalled(rows, self._undo) for rows in self.store]
         self._most_beliefs = sum(map(len, self.store)) + MAX_BELIEFS
         self._last: OrderedDict[tuple[str, str], Message] = OrderedDict()
         self._outbox: list[Message] = []
@@ -78,7 +100,8 @@ class Resident(Agent):
         except CourteousError as error:
             return self._complain(message, "not-understood", "error", error.message)
         key = event[1], event[3]
-        earlier = snapshot(self.store), self.intended
+        intended = self.intended
+        self._undo.clear()
         self._last[key] = message._replace(
             content="",
             language=language_of(message.language, message.content).name
@@ -92,8 +115,9 @@ class Resident(Agent):
         try:
             understood, sent = self._settle()
         except CourteousError as error:
-            restore(self.store, earlier[0])
-            self.intended = earlier[1]
+            for change, relation, row in reversed(self._undo):
+                change(relation, row)
+            self.intended = intended
             self.events.clear()
             # The reason may quote beliefs, so it is for the agent's owner and not for the sender.
             cause = error.diagnostics[0]

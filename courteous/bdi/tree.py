@@ -103,7 +103,7 @@ class Doing:
 
 @dataclass(frozen=True, slots=True)
 class Modal:
-    operator: str  # not, and, or, believes; or A or E, and then X, F, G or U
+    operator: str  # not, and, or, iff, believes; or A or E, and then X, F, G or U
     operands: tuple[Claim, ...]
 
 

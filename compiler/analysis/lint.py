@@ -2,26 +2,31 @@
 
 from collections.abc import Iterable, Iterator, Set
 
+from courteous.compiler.analysis.lint_spellings import CONNECTIVES
 from courteous.compiler.analysis.survey import Survey
 from courteous.compiler.errors import Diagnostic, diagnostic, did_you_mean
-from courteous.compiler.runtime.table import BUILTINS
+from courteous.compiler.runtime.table import BUILTINS, KIF_BUILTINS, Builtin
 from courteous.compiler.runtime.values import show
 from courteous.compiler.syntax.build import ClassicalNot
 from courteous.compiler.syntax.tree import OVERRIDES, Call, Declaration, Definition, Literal, Predicate, Rule, Statement
 from courteous.compiler.syntax.walk import find
 
 _MOST_SUGGESTIONS = 20  # each one reads every name
-_CONNECTIVES = frozenset(["not", "naf", "neg", "fneg", "cneg"])
+_COMPARISONS = dict.fromkeys(["!=", "<>", "distinct"], "`!=` in .clp, and `/=` in KIF") | {"==": "`=`"}
 
 
 def check_calls(statements: Iterable[Statement]) -> Iterator[Diagnostic]:
     for call in find(Call, tuple(statements)):
         builtin = BUILTINS[call.name]
         if not builtin.accepts(len(call.args)):
-            wanted = {None: f"{builtin.least} or more", builtin.least: str(builtin.least)}
-            takes = wanted.get(builtin.most, f"{builtin.least} to {builtin.most}")
             hint = f"for a compound term of that name, quote it: '{call.name}'(...)"
-            yield diagnostic(f"the function {call.name} takes {takes} arguments, not {len(call.args)}", call.at, hint)
+            yield diagnostic(f"the function {call.name} takes {_takes(builtin)}, not {len(call.args)}", call.at, hint)
+
+
+def _takes(builtin: Builtin) -> str:
+    counts = {None: f"{builtin.least} or more", builtin.least: str(builtin.least)}
+    count = counts.get(builtin.most, f"{builtin.least} to {builtin.most}")
+    return f"{count} argument{'s' * (count != '1')}"
 
 
 def check_declarations(survey: Survey) -> Iterator[Diagnostic]:
@@ -86,7 +91,7 @@ def _never_negated(use: Literal) -> Diagnostic:
 def _undefined(use: Literal, known: Set[Predicate]) -> Diagnostic:
     predicate = use.predicate
     name = predicate.name
-    if name.lower() in _CONNECTIVES and predicate.arity == 1:
+    if name.lower() in CONNECTIVES and predicate.arity == 1:
         hint = "write `naf p` for `p cannot be concluded`, or `neg p` for `p is known to be false`, with a space"
         return diagnostic(f"`{name}(...)` reads as a predicate named {name}, which nothing defines", use.at, hint)
     hint = ""
@@ -94,10 +99,15 @@ def _undefined(use: Literal, known: Set[Predicate]) -> Diagnostic:
         hint = f"`neg` needs a rule or fact that concludes it; for `cannot be concluded`, write `naf {show(name)}`"
     elif others := sorted({str(other) for other in known if other.name == name and other.neg == predicate.neg}):
         hint = f"the number of arguments differs from {' and '.join(others)}"
-    elif name in BUILTINS and BUILTINS[name].gives:
-        hint = f"{name} is a function: write `?Result = {name}(...)`"
+    elif builtin := BUILTINS.get(name) or KIF_BUILTINS.get(name):
+        function = f"{name} is a function: write `?Result = {builtin.name}(...)`"
+        hint = function if builtin.gives else f"the built-in {name} takes {_takes(builtin)}"
+    elif name in _COMPARISONS and predicate.arity == 2:
+        hint = f"that comparison is written {_COMPARISONS[name]}"
+    elif name in ("true", "false") and not predicate.arity:
+        hint = "a rule that always applies has no `<-` and no condition"
     elif known:
-        relations = [builtin.name for builtin in BUILTINS.values() if builtin.gives is None]
+        relations = [word for each in BUILTINS.values() if each.gives is None for word in (each.name, each.kif)]
         hint = did_you_mean(name, [*(other.name for other in known), *relations])
     hint = hint or "define it, or supply it with --facts and declare it with `input`"
     return diagnostic(f"{predicate} is used but never defined or supplied", use.at, hint, "warning")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 from contextlib import suppress
+from typing import NamedTuple
 
 from courteous.compiler.errors import InputError, LimitError
 from courteous.compiler.limits import MAX_NESTING
@@ -12,6 +13,7 @@ from courteous.compiler.source import Position, Source
 from courteous.compiler.syntax import build, clp_reader
 from courteous.compiler.syntax.tree import (
     Aggregate,
+    Call,
     Choice,
     Exists,
     Forall,
@@ -43,10 +45,20 @@ def unquoted(name: str) -> str:
 
 def label_term(text: str, at: Position | None) -> Term:
     """`rule-7` is a symbol, not a subtraction; `promo(?N)` is a term."""
+    if text.isidentifier():
+        return text
     if LIKE_A_TERM.fullmatch(text):
         with suppress(InputError):
             return relocate(clp_reader.read_term(Source(text)), at)  # type: ignore[no-any-return]
     return build.constant(text, at)
+
+
+class _Spelling(NamedTuple):
+    """What a literal's attributes say."""
+
+    predicate: Predicate
+    quoted: bool
+    fneg: bool
 
 
 class ConditionReader:
@@ -54,6 +66,8 @@ class ConditionReader:
 
     def __init__(self, document: Document) -> None:
         self.document = document
+        self.leaves: dict[tuple[object, ...], Term] = {}  # terms without parts, by their tag and attributes
+        self.spellings: dict[tuple[object, ...], _Spelling] = {}  # by number of arguments and attributes
 
     def parts(self, element: Element, least: int, most: int | None, wanted: str) -> list[Element]:
         children = self.document.children(element)
@@ -88,6 +102,17 @@ class ConditionReader:
         return tuple([self.term(child, depth + 1) for child in self.document.children(element)])
 
     def term(self, element: Element, depth: int = 0) -> Term:
+        if len(element) or element.text:
+            return self._term(element, depth)
+        key = (element.tag, *element.items())
+        leaf = self.leaves.get(key)
+        if type(leaf) is Var:
+            return Var(leaf.name, self.document.at(element))
+        if leaf is None or type(leaf) is Call:  # a call has a position of its own
+            leaf = self.leaves[key] = self._term(element, depth)
+        return leaf
+
+    def _term(self, element: Element, depth: int) -> Term:
         at = self._at(element, depth)
         match tag(element):
             case "function":
@@ -125,23 +150,30 @@ class ConditionReader:
         condition, value = self.parts(element, 2, 2, "a condition and a term")
         return self.formula(condition, depth), self.term(value, depth)
 
-    def literal(self, element: Element, depth: int = 0, failure: bool = False) -> Literal:
+    def literal(self, element: Element) -> Literal:
+        """A head, or one side of a mutex."""
         if tag(element) not in ("cliteral", "fcliteral"):
             raise self.document.unexpected(element, ["cliteral"])
-        name = self.document.attributes(element, "predicate", optional=["cneg", "fneg"])["predicate"]
-        if not failure and self.flag(element, "fneg"):
+        spelling = self._spelling(element)
+        if spelling.fneg:
             raise self.document.error(element, "only a condition can be negated by failure", 'use cneg="yes"')
-        args = self.terms(element, depth)
-        return Literal(
-            Predicate(unquoted(name), len(args), self.flag(element, "cneg")), args, self.document.at(element)
-        )
+        return Literal(spelling.predicate, self.terms(element), self.document.at(element))
+
+    def _spelling(self, element: Element) -> _Spelling:
+        key = (len(element), *element.items())
+        if (found := self.spellings.get(key)) is None:
+            name = self.document.attributes(element, "predicate", optional=["cneg", "fneg"])["predicate"]
+            predicate = Predicate(unquoted(name), len(element), self.flag(element, "cneg"))
+            found = self.spellings[key] = _Spelling(predicate, is_quoted(name), self.flag(element, "fneg"))
+        return found
 
     def formula(self, element: Element, depth: int = 0) -> Formula:
         at, kind = self._at(element, depth), tag(element)
         if kind in ("fcliteral", "cliteral"):
-            literal = self.literal(element, depth, failure=True)
-            condition = literal if is_quoted(element.get("predicate", "")) else build.condition(literal)
-            return Naf(condition, at) if self.flag(element, "fneg") else condition
+            predicate, quoted, fneg = self._spelling(element)
+            literal = Literal(predicate, self.terms(element, depth), at)
+            condition = literal if quoted else build.condition(literal)
+            return Naf(condition, at) if fneg else condition
         if kind not in CONDITIONS:
             raise self.document.unexpected(element, CONDITIONS)
         self.document.attributes(element)

@@ -1,9 +1,9 @@
 """Statements in BRML."""
 
-from collections.abc import Iterator
 from itertools import combinations
 
 from courteous.compiler.errors import Diagnostic, InputError
+from courteous.compiler.runtime.table import BUILTINS
 from courteous.compiler.syntax import build
 from courteous.compiler.syntax.brml_conditions import ConditionReader, is_quoted, label_term, unquoted
 from courteous.compiler.syntax.tokens import MOST_ERRORS
@@ -90,7 +90,7 @@ class StatementReader(ConditionReader):
             case "erule":
                 label = document.attributes(element, optional=["rulelabel"]).get("rulelabel")
                 head, *body = self.parts(element, 1, 2, "a <head>, and perhaps a <body>")
-                heads = tuple(self._heads(self._only_child(head, "head")))
+                heads = self._heads(self._only_child(head, "head"))
                 condition = self.body(body[0]) if body else TRUE
                 rule = Rule(heads, condition, label_term(label, at) if label else EMPTY_LABEL, at)
                 return _as_chain(rule) if label is None else rule
@@ -117,21 +117,21 @@ class StatementReader(ConditionReader):
         if tag(element) != name:
             raise self.document.unexpected(element, [name])
         self.document.attributes(element)
-        return self.parts(element, 1, 1, "one element" + "; join several with <and>" * (name != "value"))[0]
+        return self.parts(element, 1, 1, "one term" if name == "value" else "one element; join several with <and>")[0]
 
     def body(self, element: Element, name: str = "body") -> Formula:
-        if tag(element) == name and not self.document.children(element):
+        if tag(element) == name and not (len(element) or self.document.children(element)):
             return TRUE
         return self.formula(self._only_child(element, name))
 
-    def _heads(self, element: Element) -> Iterator[Literal]:
+    def _heads(self, element: Element) -> tuple[Literal, ...]:
         if tag(element) == "and":
             self.document.attributes(element)
-            for child in self.parts(element, 1, None, "literals"):
-                yield from self._heads(child)
-        else:
-            yield self.literal(element)
+            return tuple(head for child in self.parts(element, 1, None, "literals") for head in self._heads(child))
+        head = self.literal(element)
+        if head.predicate.name in BUILTINS:
             self._defined(element.get("predicate", ""))
+        return (head,)
 
     def _defined(self, name: str) -> str:
         if is_quoted(name):

@@ -4,6 +4,7 @@ from collections.abc import Container, Iterable
 
 from lxml import etree
 
+from courteous.compiler.runtime.table import BUILTINS
 from courteous.compiler.runtime.values import LIST, SET, String, quote, show
 from courteous.compiler.syntax import build, clp_writer
 from courteous.compiler.syntax.brml_conditions import LIKE_A_TERM, is_quoted
@@ -59,12 +60,15 @@ def term_element(term: Term) -> Element:
 
 
 def _add(parent: Element, name: str, /, **attributes: str | bool) -> Element:
-    shown = {key: "yes" if text is True else text for key, text in attributes.items() if text is not False}
-    return etree.SubElement(parent, name, shown)
+    element = etree.SubElement(parent, name)
+    for key, text in attributes.items():
+        if text is not False:
+            element.set(key, "yes" if text is True else text)
+    return element
 
 
 def _name(name: str, reserved: bool) -> str:
-    return f"'{name}'" if reserved or is_quoted(name) or is_quoted(name, '"') else name
+    return f"'{name}'" if reserved or (name[:1] in ("'", '"') and is_quoted(name, name[0])) else name
 
 
 def _label(label: Term) -> str:
@@ -120,6 +124,8 @@ class Writer:
             self._literal(parent, "cliteral", head)
 
     def _predicate(self, predicate: Predicate) -> str:
+        if predicate.name not in BUILTINS:
+            return _name(predicate.name, False)
         positive = Predicate(predicate.name, predicate.arity)
         return _name(predicate.name, build.is_test(positive) and positive not in self.predicates)
 

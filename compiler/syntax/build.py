@@ -19,6 +19,7 @@ from courteous.compiler.syntax.tree import (
     Predicate,
     Rule,
     Ruleset,
+    Statement,
     Term,
     Test,
 )
@@ -129,9 +130,13 @@ def claim(node: Node, predicates: Container[Predicate], functions: Container[str
     return rewrite(claimed, node)  # type: ignore[no-any-return]
 
 
+def _may_hide_builtin(statement: Statement) -> bool:
+    return type(statement) is not Rule or len(statement.heads) > 1 or statement.heads[0].predicate.name in BUILTINS
+
+
 def own_builtin_names(ruleset: Ruleset) -> tuple[set[Predicate], set[str]]:
     """The predicates and functions that a ruleset defines, and that have built-ins' names."""
-    predicates, functions = defined_names(ruleset)
+    predicates, functions = defined_names(tuple(filter(_may_hide_builtin, ruleset)))
     own = {name for name in functions if name.isidentifier() and is_function(name) and name != SET}
     return set(filter(is_test, predicates)), own
 

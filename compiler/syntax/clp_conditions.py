@@ -33,7 +33,7 @@ Item = TypeVar("Item")
 _QUOTED = r"'(?:[^'\\\n]|\\[^\n])*+'"
 LEXICON = lexicon(
     skipped=r"%[^\n]*+|//[^\n]*+|/\*.*?\*/",
-    token=rf"[^\W0-9]\w*+|[(),.]|\?(?:{_QUOTED}|@?\w*+)|(?:{DATE}|{NUMBER})\w*+|{_QUOTED}"
+    token=rf"[^\W0-9]\w*+|[(),.]|\?(?:{_QUOTED}|@?\w*+)|(?:{DATE}|{NUMBER})\w*+%?|{_QUOTED}"
     r'|"(?:[^"\\\n]|\\[^\n])*+"|<-|<=|>=|=<|=>|!=|==|:-|/\*.*+',
 )
 COMPARISONS = {
@@ -50,11 +50,12 @@ _OPERATORS = frozenset([*COMPARISONS, "==", "<-", *_ARITHMETIC])
 _FOLLOWERS = frozenset(["", ".", ",", ")", "]", "}", ";", ":", "and", "or", "given", "then", "implies", *_OPERATORS])
 _BEFORE_A_TERM = frozenset([",", "[", "{", *_OPERATORS])
 _AFTER_A_CONDITION = frozenset([".", "and", "or", ")"])
-_CLOSERS = frozenset(",)]}")
+_AFTER_A_TERM = frozenset([*",)]}", "and", *COMPARISONS])
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", "'": "'", '"': '"'}
 _ESCAPE = re.compile(r"\\(?:u\{([0-9a-fA-F]{1,6})\}|(.))")
 _DATE = re.compile(DATE)
 _NUMBER = re.compile(NUMBER)
+_OTHER_DATE = re.compile(r"(?:\d{4}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2\d{4})\b")
 _HINTS = {
     "'": "close the quote on the same line",
     '"': "close the quote on the same line; write a line break as \\n",
@@ -62,6 +63,13 @@ _HINTS = {
     "=>": "a rule is written `head <- body.`, and `at least` is `>=`",
     "==": "equality is `=`",
     "#": "a comment starts with `%`",
+    "is": "`=` computes a value: `?Y = ?X + 1`",
+    "for": "an aggregate is written `sum(?X for CONDITION)`, in small letters",
+    "\u2190": "type it as `<-`",
+    "\u2264": "type it as `<=`",
+    "\u2265": "type it as `>=`",
+    **dict.fromkeys("\\\u2260", "`differs from` is `!=`"),
+    **dict.fromkeys("$\u00a3\u20ac", "write an amount without its currency"),
     **dict.fromkeys("\u201c\u201d\u2018\u2019\u201e", "use straight quotes"),
     **dict.fromkeys("\u2013\u2014\u2212", "use a plain hyphen for minus and in `<-`"),
 }
@@ -71,9 +79,23 @@ def is_word(token: str) -> bool:
     return (token[:1].isalnum() and not token[0].isdecimal()) or token[:1] == "_"
 
 
+def _numeral_value(token: str, at: Position) -> Term:
+    if _NUMBER.fullmatch(token) and not (token[0] == "0" and token[1:2].isdigit()):
+        return parse_number(token, at)
+    if _DATE.fullmatch(token):
+        return parse_date(token, at)
+    hint = f"if it is a name or a code, quote it: '{token[:40]}'"
+    if token[-1] == "%":
+        hint = "write 10% as 10 or as 0.1; put a space before a `%` that starts a comment"
+    elif len(token) == 3 and token.isdigit():
+        hint += "; a number has no thousands separators"
+    raise InputError(f"{token[:40]} is not a number", at, hint)
+
+
 class ConditionParser(Tokens):
     def __init__(self, source: Source, pattern: re.Pattern[str] = LEXICON) -> None:
         super().__init__(source, pattern)
+        self.numerals: dict[str, Term] = {}  # the value of each number and date so far
         self.names_builtins = False  # a built-in's name was used, which the file may yet define for itself
 
     def unexpected(self, wanted: str, hint: str = "") -> InputError:
@@ -91,26 +113,34 @@ class ConditionParser(Tokens):
                 self.index += 1
                 items.append(item())
         if self.tokens[self.index] != closer:
-            raise self.unexpected(f"`,` or `{closer}`", "quote a name that has spaces or marks in it: 'Ann Lee'")
+            raise self.unexpected(f"`,` or `{closer}`", self._unclosed_hint(closer))
         self.index += 1
         self.depth -= 1
         return tuple(items)
+
+    def _unclosed_hint(self, closer: str) -> str:
+        if self.peek() in (".", "<-", ""):
+            return f"add the missing `{closer}`"
+        if self.peek().lower() in ("and", "or"):
+            return f"add the missing `{closer}`; `naf` needs a space before its bracket: `naf (a and b)`"
+        return "quote a name that has spaces or marks in it: 'Ann Lee'"
 
     def name(self, wanted: str = "a name") -> str:
         """A word, a quoted symbol or, as IBM's files have for predicates, a number."""
         token = self.tokens[self.index]
         if token[:1] == "'" and len(token) > 1:
             return self._unquote(self.take())
-        if not (token[:1].isalnum() or token[:1] == "_"):
+        if not (token[:1].isalnum() or token[:1] == "_") or token[-1] == "%":
             raise self.unexpected(wanted)
         self.index += 1
         return token
 
     def variable(self) -> Var:
-        if not self.peek().startswith("?"):
+        token, at = self.tokens[self.index], (self, self.index)
+        if token[:1] != "?":
             raise self.unexpected("a variable")
-        at, name = self.here, self.take()[1:]
-        return Var(self._unquote(name) if name.startswith("'") else name, at)
+        self.index += 1
+        return Var(self._unquote(token[1:]) if token[-1] == "'" else token[1:], at)
 
     def _unquote(self, token: str) -> str:
         if "\\" not in token:
@@ -149,9 +179,15 @@ class ConditionParser(Tokens):
 
     def term(self) -> Term:
         token = self.tokens[self.index]
-        if token.isidentifier() and self.tokens[self.index + 1] in _CLOSERS:  # most arguments are like this
-            self.index += 1
-            return token
+        if self.tokens[self.index + 1] in _AFTER_A_TERM:  # most terms are one token
+            if token[:1] == "?":
+                return self.variable()
+            if token in self.numerals:
+                self.index += 1
+                return self.numerals[token]
+            if token.isidentifier():
+                self.index += 1
+                return token
         first = self._signed() if token == "-" else self._primary()
         if self.tokens[self.index] not in _ARITHMETIC:
             return first
@@ -195,27 +231,33 @@ class ConditionParser(Tokens):
         if self.accept("{"):
             return build.operation("setof", self.separated(self.term, "}"), at)
         if not self.accept("("):
-            raise self.unexpected("a value")
+            raise self.unexpected("a value", self._value_hint())
         with self.nested():
             inner = self.term()
         self.expect(")")
         return inner
 
+    def _value_hint(self) -> str:
+        if self.peek() == "." and self.peek(1).isdigit():
+            return f"write 0.{self.peek(1)}"
+        return _HINTS["\\"] if (self.peek(-1), self.peek()) == ("<", ">") else ""
+
     def _numeral(self, at: Position) -> Term:
         token = self.take()
-        if _DATE.fullmatch(token):
-            return parse_date(token, at)
-        if not _NUMBER.fullmatch(token) or (token[0] == "0" and token[1:2].isdigit()):
-            raise InputError(
-                f"{token[:40]} is not a number", at, f"if it is a name or a code, quote it: '{token[:40]}'"
-            )
-        if len(token) == 4 and self.peek() == "-" and self.peek(1).isdigit() and self.peek(2) == "-":
-            start = self.offsets[self.index - 1]
-            if near := re.compile(r"\d{4}-\d\d?-\d\d?\b").match(self.source.text, start):
-                raise InputError(f"{near[0]} looks like a date", at, "give its month and day two digits each")
-        if self.peek() == "(" and self.peek(1) == ")":
+        mark = self.peek()
+        if mark in ("-", "/", ".") and self.peek(1).isdigit() and (mark == self.peek(2) or mark == "."):
+            self._refuse_other_date(at)
+        if mark == "(" and self.peek(1) == ")":
             self.index += 2
-        return parse_number(token, at)
+        if token not in self.numerals:
+            self.numerals[token] = _numeral_value(token, at)
+        return self.numerals[token]
+
+    def _refuse_other_date(self, at: Position) -> None:
+        """`3/4/2027` would be a fraction."""
+        if near := _OTHER_DATE.match(self.source.text, self.offsets[at[1]]):
+            hint = "write a date as 2027-01-31, with two digits for its month and day; put spaces in arithmetic"
+            raise InputError(f"{near[0]} looks like a date", at, hint)
 
     def _named(self, at: Position) -> Term:
         quoted = self.tokens[self.index][0] == "'"

@@ -7,7 +7,7 @@ from courteous.compiler.runtime.table import BUILTINS
 from courteous.compiler.runtime.values import String
 from courteous.compiler.source import Position, Source
 from courteous.compiler.syntax.build import claim_own, declaration
-from courteous.compiler.syntax.clp_conditions import ConditionParser, is_word
+from courteous.compiler.syntax.clp_conditions import COMPARISONS, ConditionParser, is_word
 from courteous.compiler.syntax.tokens import MOST_ERRORS
 from courteous.compiler.syntax.tree import (
     COLUMN_TYPES,
@@ -67,11 +67,16 @@ class StatementParser(ConditionParser):
             except InputError as error:
                 errors.append(error)
                 self.depth = 0
-                while self.take() not in (".", ""):
-                    pass
+                self._skip_statement()
         if errors:
             raise InputError.of(found for error in errors for found in error.diagnostics)
         return claim_own(tuple(statements), self.quoted) if self.names_builtins else tuple(statements)
+
+    def _skip_statement(self) -> None:
+        """Up to a full stop that has space after it, and so is not part of a mistyped number."""
+        while token := self.take():
+            if token == "." and self.offsets[self.index] > self.offsets[self.index - 1] + 1:
+                return
 
     def statement(self) -> Statement:
         at = (self, self.index)
@@ -87,9 +92,18 @@ class StatementParser(ConditionParser):
             return self.unexpected("`.`", "join conditions with `and` or `or`")
         last = self.place(self.index - 1)
         if self.peek() and self.place(self.index).line == last.line:
-            return self.unexpected("`.`", "a statement is `head.` or `head <- condition and condition.`")
+            return self.unexpected("`.`", self._statement_hint())
         after = last._replace(column=last.column + len(self.peek(-1)))
         return InputError("this statement has no full stop", after, "end it with `.`, or go on with `and` or `or`")
+
+    def _statement_hint(self) -> str:
+        if self.peek() in COMPARISONS:
+            return "a comparison is a condition with two sides: `head <- 0 < ?X and ?X < 2.`"
+        if self.peek() == "-":
+            return "quote a name that has a hyphen in it: 'gift-card'"
+        if self.peek(-1).lower() in ("naf", "fneg", "not"):
+            return "a rule concludes `p` or `neg p`; `naf` stands only in conditions"
+        return "a statement is `head.` or `head <- condition and condition.`"
 
     def _rule(self, at: Position) -> Rule:
         label: Term = EMPTY_LABEL

@@ -57,7 +57,7 @@ def write_statement(statement: Statement, quoted: Container[str] = ()) -> str:
     """The `quoted` names are those that the ruleset both defines and uses as built-ins."""
     match statement:
         case Rule(heads, body, label):
-            prefix = "" if label == EMPTY_LABEL else f"<{write_term(label)}> ".replace("<-", "< -", _is_signed(label))
+            prefix = "" if label == EMPTY_LABEL else _label(label)
             tail = "" if body == TRUE else f" <- {write_formula(body)}"
             return f"{prefix}{' and '.join(write_literal(head, quoted) for head in heads)}{tail}."
         case Mutex(left, right, given):
@@ -110,6 +110,10 @@ def write_formula(formula: Formula, binding: int = 0) -> str:
 
 def write_term(term: Term, binding: int = 0) -> str:
     match term:
+        case str():
+            return _name(term) if binding or term.lower() == "if" else show(term)
+        case int():
+            return str(term)
         case Var(name):
             return "?" + (name if _VARIABLE.fullmatch(name) else quote(name, "'"))
         case Call("-", (operand,)):
@@ -133,8 +137,6 @@ def write_term(term: Term, binding: int = 0) -> str:
             return f"{_name(term[0], term[:1] if build.is_function(term[0]) else ())}({_terms(term[1:])})"
         case tuple():
             return f"[{_terms(term[1:])}]" if term[0] == LIST else f"{{{_terms(term[1:])}}}"
-        case str() if binding or term.lower() == "if":
-            return _name(term)
     return _bracket(show(term), isinstance(term, Fraction) and binding > 0)
 
 
@@ -147,8 +149,9 @@ def _name(name: str, quoted: Container[str] = ()) -> str:
     return quote(name, "'") if name.lower() in _KEYWORDS or name in quoted else show(name)
 
 
-def _is_signed(label: Term) -> bool:
-    return write_term(label).startswith("-")
+def _label(label: Term) -> str:
+    text = write_term(label)
+    return f"< {text}> " if text.startswith("-") else f"<{text}> "
 
 
 def _terms(terms: tuple[Term, ...]) -> str:

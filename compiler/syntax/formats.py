@@ -1,6 +1,8 @@
 """The rule formats, by name and by file extension."""
 
-from collections.abc import Callable, Iterable
+import gc
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from os import PathLike
 from pathlib import Path
@@ -32,6 +34,19 @@ def _format_of(path: str | PathLike[str], format: str | None) -> str | None:
     return format or EXTENSIONS.get(Path(path).suffix.lower())
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A tree has no cycles, and looking for them while it grows doubles the time that reading takes."""
+    running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if running:
+            gc.enable()
+
+
+@_collector_paused()
 def read_rules(
     content: str | bytes, format: str = "clp", name: str = "<text>", skipped: list[Diagnostic] | None = None
 ) -> Ruleset:
@@ -60,7 +75,11 @@ def read_rule_files(
     paths: Iterable[str | PathLike[str]], format: str | None = None, skipped: list[Diagnostic] | None = None
 ) -> Ruleset:
     """As one ruleset. With `skipped`, KIF sentences that are no rules, or that cannot be run, are left out."""
-    files = [(_format_of(path, format), read_rule_file(path, format, skipped)) for path in paths]
+    files = []
+    for path in paths:
+        files.append((_format_of(path, format), read_rule_file(path, format, skipped)))
+        if not files[-1][1] and Path(path).is_file() and not Path(path).stat().st_size:  # as a failed save leaves it
+            raise InputError("this file is empty", Place(str(path)), "if it should hold no rules, put a comment in it")
     merged = tuple(statement for _, ruleset in files for statement in ruleset)
     if skipped is None:
         return merged

@@ -32,6 +32,7 @@ from courteous.compiler.syntax.tree import (
 AGGREGATE_WORDS = {"setofall": "setofall", "the": "the"} | {f"{n}all": n for n in ("count", "sum", "min", "max", "avg")}
 TERM_OPERATORS = frozenset([*AGGREGATE_WORDS, "quote", "backquote", "unquote", "if", "cond", "lambda", "kappa", LIST])
 CONNECTIVES = frozenset(["and", "or", "not", "naf", "neg", "=>", "<=", "<=>", "exists", "forall"])
+CURLY_QUOTES = "\u201c\u201e\u2018"
 _FAILURE_HINT = "for `cannot be concluded`, write (naf ...)"
 
 
@@ -57,6 +58,15 @@ def is_variable(expression: Expression) -> bool:
     return type(expression) is Word and expression.raw[0] in "?@" and expression.raw != "@"
 
 
+def _refuse_punctuation(word: Word) -> None:
+    """KIF would take these marks as part of a symbol, which is never what was meant."""
+    if "," in word.raw:
+        hint = "spaces separate arguments, and a number is written 1234.5; for a symbol, write the comma as \\,"
+        raise InputError(f"{word.raw[:40]} has a comma in it", word.at, hint)
+    if word.raw[0] in CURLY_QUOTES:
+        raise InputError("this quotation mark starts no string", word.at, "use straight quotes")
+
+
 class ConditionReader:
     """`predicates` and `functions` are the user's own, which keep their names over the built-ins'."""
 
@@ -64,6 +74,7 @@ class ConditionReader:
         self.negation = negation
         self.predicates = predicates
         self.functions = functions
+        self.constants: dict[str, Term] = {}  # the value of each word so far
         self.builtin_words: set[str] = set()  # that were read as built-ins
 
     def name(self, expression: Expression, wanted: str = "a name") -> str:
@@ -76,13 +87,20 @@ class ConditionReader:
     def variable(self, expression: Expression) -> Var:
         if not (type(expression) is Word and is_variable(expression)):
             raise InputError("expected a variable", expression.at, "a variable starts with `?`")
+        if "," in expression.raw and expression.raw == expression.text:
+            _refuse_punctuation(expression)
         return Var(expression.text.removeprefix("?"), expression.at)
 
     def constant(self, word: Word) -> Term:
-        return build.constant(word.text, word.at) if word.text == word.raw else word.text
+        if word.text != word.raw or word.text.isidentifier():
+            return word.text
+        if word.text not in self.constants:
+            _refuse_punctuation(word)
+            self.constants[word.text] = build.constant(word.text, word.at)
+        return self.constants[word.text]
 
     def terms(self, expressions: Sequence[Expression]) -> tuple[Term, ...]:
-        return tuple([self.term(expression) for expression in expressions])
+        return tuple(map(self.term, expressions))
 
     def term(self, expression: Expression) -> Term:
         if isinstance(expression, Word):
@@ -134,8 +152,8 @@ class ConditionReader:
         items = expression.items if type(expression) is Group else [expression]
         if not items:
             raise InputError("expected a sentence, found ()", expression.at)
-        name = self.name(items[0], "a relation's name")
-        return Literal(Predicate(name, len(items) - 1, neg), self.terms(items[1:]), expression.at)
+        name, args = self.name(items[0], "a relation's name"), tuple(map(self.term, items[1:]))
+        return Literal(Predicate(name, len(args), neg), args, expression.at)
 
     def conjunction(self, expressions: Sequence[Expression]) -> Formula:
         return conjoin(*[self.formula(expression) for expression in expressions])
@@ -158,6 +176,8 @@ class ConditionReader:
                 return And(tuple(Naf(conjoin(a, Naf(b)), expression.at) for a, b in ((left, right), (right, left))))
             case "=>" | "<=":
                 conditions, conclusion = implication(expression)
+                if word == "<=" and is_variable(conclusion):
+                    raise OutsideFragmentError("`<=` is implication", expression.at, "`at most` is `=<`")
                 return Naf(conjoin(self.conjunction(conditions), Naf(self.formula(conclusion))), expression.at)
         body = self.formula(operands(expression, 1, 1, f"({word} SENTENCE)")[0])
         if word == "naf" or (word == "not" and self.negation is Negation.FAILURE):

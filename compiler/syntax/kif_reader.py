@@ -149,14 +149,14 @@ class SentenceReader(ConditionReader):
                 raise InputError("a documentation link is a string", link.at)
             yield Documentation(link.text, at)
 
-    def rules(self, sentence: Expression, label: Term, at: Position | None) -> Iterator[Rule]:
+    def rules(self, sentence: Expression, label: Term, at: Position | None) -> list[Rule]:
+        if operator(sentence) not in CONNECTIVES:
+            return [Rule((self._head(sentence, False),), TRUE, label, at)]
         conclusions = list(self.conclusions(sentence, TRUE, False))
         if len(conclusions) == 1:  # as nearly always
-            yield Rule((conclusions[0][1],), conclusions[0][0], label, at)
-            return
-        for _, group in groupby(conclusions, key=lambda conclusion: id(conclusion[0])):
-            bodies, heads = zip(*group, strict=True)
-            yield Rule(heads, bodies[0], label, at)
+            return [Rule((conclusions[0][1],), conclusions[0][0], label, at)]
+        groups = (zip(*group, strict=True) for _, group in groupby(conclusions, key=lambda each: id(each[0])))
+        return [Rule(heads, bodies[0], label, at) for bodies, heads in groups]
 
     def conclusions(self, sentence: Expression, body: Formula, neg: bool) -> Iterator[Conclusion]:
         """What the sentence, or its negation, concludes, and under which conditions."""
@@ -197,7 +197,8 @@ class SentenceReader(ConditionReader):
             hint = "give a name its value with (defobject NAME := TERM)" if word == "=" else _OUTSIDE
             raise OutsideFragmentError(f"a rule cannot conclude `{word or keyword(sentence)}`", sentence.at, hint)
         literal = self.literal(sentence, neg)
-        self._own(sentence.items[0] if isinstance(sentence, Group) else sentence, literal.predicate)
+        if (word or keyword(sentence)) in KIF_BUILTINS:
+            self.own_predicates.add(literal.predicate._replace(neg=False))
         return literal
 
     def _function_row(self, call: Group, value: Expression) -> Literal:

@@ -7,7 +7,7 @@ from courteous.compiler.runtime.expressions import is_expression
 from courteous.compiler.runtime.table import BUILTINS, KIF_BUILTINS
 from courteous.compiler.runtime.values import LIST, SET, String, show
 from courteous.compiler.syntax.build import NUMERAL
-from courteous.compiler.syntax.kif_conditions import AGGREGATE_WORDS, CONNECTIVES, TERM_OPERATORS
+from courteous.compiler.syntax.kif_conditions import AGGREGATE_WORDS, CONNECTIVES, CURLY_QUOTES, TERM_OPERATORS
 from courteous.compiler.syntax.kif_reader import STATEMENT_WORDS
 from courteous.compiler.syntax.sexpr import CARRIAGE_RETURN
 from courteous.compiler.syntax.tree import (
@@ -74,8 +74,14 @@ def write_expression(value: Term) -> str:
 
 def write_word(name: str, reserved: bool = False) -> str:
     """A backslash keeps a word from being read as a number, a variable or an operator."""
+    if name.isidentifier() and not reserved:
+        return name
     word = _escaped(name) or "||"
-    return "\\" + word if word == name and (reserved or name[0] in "?@" or NUMERAL.fullmatch(name)) else word
+    return (
+        "\\" + word
+        if word == name and (reserved or name[0] in "?@" + CURLY_QUOTES or NUMERAL.fullmatch(name))
+        else word
+    )
 
 
 def write_string(text: str) -> str:

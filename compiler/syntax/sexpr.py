@@ -66,6 +66,7 @@ FIPA = Dialect(
     escaped_words=False,
     counted_strings=True,
 )
+_PLAIN_STARTS = frozenset("?<=>0123456789")
 _COUNTED = re.compile(r'#([0-9]{1,9})"')
 
 
@@ -131,7 +132,9 @@ class ExpressionParser(Tokens):
         tokens = self.tokens
         items: list[Expression] = []
         while (token := tokens[self.index]) != ")":
-            if token.isidentifier():  # most words are like this
+            if token == "(":
+                items.append(self._group((self, self.index)))
+            elif token.isidentifier() or (token[:1] in _PLAIN_STARTS and "\\" not in token):  # most words
                 items.append(Word(token, token, (self, self.index)))
                 self.index += 1
             elif token:
@@ -160,4 +163,6 @@ def keyword(expression: Expression) -> str:
 
 def operator(expression: Expression) -> str:
     """The keyword that a group starts with, or ""."""
-    return keyword(expression.items[0]) if type(expression) is Group and expression.items else ""
+    if type(expression) is Group and expression.items and type(first := expression.items[0]) is Word:
+        return first.raw.lower()
+    return ""

@@ -6,9 +6,10 @@ from contextlib import contextmanager
 from datetime import date
 from decimal import Decimal, InvalidOperation
 from functools import cached_property
+from itertools import islice
 
 from courteous.compiler.errors import InputError, LimitError
-from courteous.compiler.limits import MAX_NESTING
+from courteous.compiler.limits import MAX_NESTING, MAX_TOKENS
 from courteous.compiler.runtime.conversion import FORBIDDEN_CHARACTER
 from courteous.compiler.runtime.values import MAX_DIGITS, Number, ValueTooLargeError, canonical
 from courteous.compiler.source import Place, Position, Source
@@ -56,7 +57,12 @@ class Tokens:
         self.depth = 0
 
     def scan(self) -> list[str]:
-        return self.pattern.findall(self.source.text)
+        text = self.source.text
+        for extra in islice(self.pattern.finditer(text), MAX_TOKENS, MAX_TOKENS + 1) if len(text) > MAX_TOKENS else ():
+            if extra[1]:
+                message = f"this has more than the limit of {MAX_TOKENS:,} words and marks"
+                raise LimitError(message, (self.source, extra.start(1)), "put large sets of facts in tables")
+        return self.pattern.findall(text)
 
     @cached_property
     def offsets(self) -> list[int]:
@@ -91,7 +97,10 @@ class Tokens:
             raise self.unexpected(f"`{token}`", hint)
 
     def unexpected(self, wanted: str, hint: str = "") -> InputError:
-        found = f"`{self.peek()[:40]}`" if self.peek() else "the end"
+        token = self.peek()
+        found = f"`{token[:40]}`" if token else "the end"
+        if len(token) == 1 and not token.isprintable():
+            found, hint = f"the invisible character U+{ord(token):04X}", "delete it"
         return InputError(f"expected {wanted}, found {found}", self.here, hint)
 
     @contextmanager

@@ -4,11 +4,14 @@ import re
 from collections.abc import Collection
 from contextlib import suppress
 from functools import cached_property
+from itertools import count
+from typing import cast
 
 from lxml import etree
 
 from courteous.compiler.errors import CourteousError, InputError, LimitError, did_you_mean
 from courteous.compiler.files import decode
+from courteous.compiler.limits import MAX_TAGS
 from courteous.compiler.runtime.conversion import clean_text
 from courteous.compiler.source import Place, Position, Source
 from courteous.compiler.syntax.tokens import check_characters
@@ -55,7 +58,7 @@ class Document:
 
     def __init__(self, content: str | bytes, name: str = "<text>") -> None:
         self.root = _parse(content, name)
-        self._numbers = {element: number for number, element in enumerate(self.root.iter())}
+        self._numbers = dict(zip(self.root.iter(), count()))
         encoding = self.root.getroottree().docinfo.encoding  # type: ignore[attr-defined]
         self._locator = _Locator(content, name, encoding or "utf-8", len(self._numbers))
 
@@ -72,17 +75,24 @@ class Document:
 
     def children(self, element: Element) -> list[Element]:
         """The elements inside one that may hold no text."""
-        children = list(element)
-        for text in (element.text, *(child.tail for child in children)):
+        children = element[:]
+        for text in (element.text, *(child.tail for child in children)) if self._has_text else ():
             if text and not text.isspace():
                 raise self.error(element, f"<{tag(element)}> cannot hold the text `{text.split()[0][:40]}`")
         return children
 
+    @cached_property
+    def _has_text(self) -> bool:
+        """Asked once of the whole document, in C, so that `children` need not ask of each element."""
+        return bool(etree.tostring(self.root, method="text", encoding="unicode").strip())
+
     def attributes(self, element: Element, *required: str, optional: Collection[str] = ()) -> dict[str, str]:
         """An element's attributes. One that is misspelt is an error; those in a namespace are left out."""
-        found = {str(name): clean_text(str(text)) for name, text in element.items() if name[0] != "{"}
-        for name in found:
-            if name not in required and name not in optional:
+        found = {}
+        for name, text in cast("list[tuple[str, str]]", element.items()):
+            if name in required or name in optional:
+                found[name] = clean_text(text)
+            elif name[0] != "{":
                 hint = did_you_mean(name, [*required, *optional])
                 raise self.error(element, f"<{tag(element)}> has no attribute {name}", hint)
         for name in required:
@@ -110,6 +120,8 @@ def _parse(content: str | bytes, name: str) -> Element:
     if isinstance(content, str):
         check_characters(Source(content, name))
     data = content.encode() if isinstance(content, str) else content
+    if len(data) > MAX_TAGS and data.count(b"<") > MAX_TAGS:
+        raise LimitError(f"this has more than the limit of {MAX_TAGS:,} tags", Place(name))
     parser = etree.XMLParser(
         encoding="utf-8" if isinstance(content, str) else None,
         resolve_entities="internal",  # type: ignore[arg-type]

@@ -85,9 +85,14 @@ class ArrowTable(Table):
         return concatenate(*parts, after)
 
 
+def _span(length: int) -> pa.Buffer:
+    """The offsets of an array whose one item is this long."""
+    return pa.py_buffer(struct.pack("qq", 0, length))
+
+
 def texts(values: Collection[str]) -> Column:
     data = _SEPARATOR.join(values).encode()
-    whole = pa.Array.from_buffers(TEXT, 1, [None, pa.py_buffer(struct.pack("qq", 0, len(data))), pa.py_buffer(data)])
+    whole = pa.Array.from_buffers(TEXT, 1, [None, _span(len(data)), pa.py_buffer(data)])
     return pc.split_pattern(whole, _SEPARATOR).flatten()[: len(values)]
 
 
@@ -103,11 +108,15 @@ def concatenate(*parts: Column | str) -> Column:
 def sorted_text(parts: Iterable[Column | list[str]]) -> pa.Buffer:
     """These lines in the order of their code points, each followed by a newline, in UTF-8."""
     chunks = [chunk for part in parts for chunk in (_chunks(texts(part) if isinstance(part, list) else part))]
-    lines = pa.chunked_array(chunks, TEXT).combine_chunks()
+    lines = pa.chunked_array(chunks, TEXT)
     if not len(lines):
         return pa.py_buffer(b"")
-    ended = concatenate(lines.take(pc.sort_indices(lines)), "\n")
-    return ended.buffers()[2].slice(0, pc.sum(pc.binary_length(ended)).as_py())
+    if pc.any(pc.greater(lines[:-1], lines[1:])).as_py():
+        lines = lines.combine_chunks()
+        lines = lines.take(pc.sort_indices(lines))
+    ended = pa.concat_arrays([*_chunks(lines), texts([""])])
+    listed = pa.Array.from_buffers(pa.large_list(TEXT), 1, [None, _span(len(ended))], children=[ended])
+    return pc.binary_join(listed, constant("\n"))[0].as_buffer()
 
 
 def to_arrow(table: Table) -> ArrowTable:
@@ -183,6 +192,8 @@ def shown(column: Column, sort: Sort) -> Column:
     if sort == Sort.STRING:
         return _quoted(column, '"')
     if sort == Sort.SYMBOL and pc.all(pc.string_is_ascii(column), min_count=0).as_py():
+        if pc.all(pc.ascii_is_alnum(column)).as_py() and pc.min(column).as_py() >= "A":  # far faster than a pattern
+            return column
         bare = pc.match_substring_regex(column, f"^{BARE}$")
         return column if pc.all(bare, min_count=0).as_py() else pc.if_else(bare, column, _quoted(column, "'"))
     encoded = _encoded(column)  # only Python knows which characters it takes for letters

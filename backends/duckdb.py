@@ -58,6 +58,8 @@ class _Session:
     def fetch(self, query: str, sorts: Sequence[Sort]) -> Table:
         from courteous.backends.arrow import ArrowTable
 
+        # Results are sorted before they are shown, and DuckDB sorts text faster than Arrow does, on every core.
+        query += " ORDER BY ALL" * (sorts[0] != Sort.NUMBER)
         return ArrowTable(self.connection.sql(query).to_arrow_table(), sorts, is_distinct=True)
 
     def interrupt(self) -> None:

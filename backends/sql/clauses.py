@@ -1,6 +1,7 @@
 """A clause as a SELECT."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import count
 from typing import NamedTuple
 
@@ -21,8 +22,10 @@ from courteous.backends.sql.operands import (
     Operand,
     Ratio,
     Scalar,
+    cast,
     certain,
     failure,
+    parts_of,
     success,
 )
 from courteous.compiler.errors import UnsupportedError
@@ -33,6 +36,8 @@ from courteous.compiler.syntax.tree import Call, Predicate, Term, Var, position_
 from courteous.compiler.terms import variables_in
 
 OTHER_ENGINES = "every other engine can: try --engine python"
+_MOST_TABLES = 100  # planning a join takes cubic time, and cannot be interrupted
+_LONGEST_INLINED = 250  # characters in a variable's expression, which each use repeats
 
 
 class Select(NamedTuple):
@@ -78,6 +83,8 @@ class _Body:
     def select(self, clause: Clause, sources: Sequence[str | None]) -> Select:
         if any(atom.positive and source is None for atom, source in zip(clause.atoms, sources, strict=True)):
             raise NeverError
+        if len(sources) > _MOST_TABLES:
+            raise InexpressibleError(f"a rule that joins more than {_MOST_TABLES} tables")
         waiting = iter(sources)
         for step in clause.steps:
             if not isinstance(step, Atom):
@@ -150,7 +157,30 @@ class _Body:
                 self._bind(*pair)
         else:
             operand = self._evaluate(value)
+            if operand.value is None and sum(len(part.sql) for part in parts_of(operand)) > _LONGEST_INLINED:
+                operand = self._computed_once(operand)
             self.where += success(operand) + self._match(pattern, certain(operand))
+
+    def _computed_once(self, operand: Operand) -> Operand:
+        """Make the body so far a subquery with this as a column. Inlined, a chain of roundings grows exponentially."""
+        alias, names = self._alias(Predicate("step", 0)), dict[str, str]()
+
+        def column(part: Scalar) -> Scalar:
+            if part.value is not None:
+                return part
+            # `convert` takes a column to have exactly its kind's type.
+            sql = cast(part, part.kind).sql if part.sort == Sort.NUMBER and not part.sql.endswith('"') else part.sql
+            name = names.setdefault(sql, f'"v{len(names) + 1}"')
+            return replace(part, sql=f"{alias}.{name}", loose=False)
+
+        def columns(whole: Operand) -> Operand:
+            return Ratio(*map(column, whole)) if isinstance(whole, Ratio) else column(whole)
+
+        self.scope = {variable: columns(known) for variable, known in self.scope.items()}
+        operand = columns(operand)
+        inner = Select(tuple(names), " ".join(self.joins), tuple(self.where)).sql([*names.values()])
+        self.joins, self.where = [f"({inner} OFFSET 0) AS {alias}"], []  # the offset keeps tests from being pushed in
+        return operand
 
     def _builtin(self, step: Step) -> None:
         match step:

@@ -172,10 +172,13 @@ def integer(value: int) -> Scalar:
     return found
 
 
+def parts_of(operand: Operand) -> tuple[Scalar, ...]:
+    return operand if isinstance(operand, Ratio) else (operand,)
+
+
 def failure(*operands: Operand) -> list[str]:
     """The expressions of which one is NULL just when one of these computations fails."""
-    parts = (part for operand in operands for part in (operand if isinstance(operand, Ratio) else (operand,)))
-    return list(dict.fromkeys(str(part) for part in parts if part.nullable))
+    return list(dict.fromkeys(str(part) for operand in operands for part in parts_of(operand) if part.nullable))
 
 
 def success(*operands: Operand) -> list[str]:

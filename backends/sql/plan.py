@@ -68,7 +68,8 @@ class Plan:
         if distinct or key is not None:
             self.keys[predicate] = key or range(predicate.arity)
         yield Load(given, table)
-        yield Define(name, Select(columns, given).sql(names, distinct), (given,), stored=True)
+        # To order a join, an engine needs the size and the statistics that only its own copy has.
+        yield Define(name, Select(columns, given).sql(names, distinct), (given,), self.readers.join(predicate))
 
     def _source(self, possible: bool, atom: Atom) -> str | None:
         """A row is true if what it negates is not possible, and possible if what it negates is not true."""

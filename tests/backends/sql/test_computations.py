@@ -50,7 +50,16 @@ def test_arithmetic_is_exact(expression, expected):
 
 
 def test_an_average_can_be_rounded():
-    assert run("p(round(avg(?X for n(?X)), 2)).", {"n": [(1,), (2,), (4,)]}) == "p(2.33).\n"
+    assert run("p(?A) <- ?A = round(avg(?X for n(?X)), 2).", {"n": [(1,), (2,), (4,)]}) == "p(2.33).\n"
+
+
+@pytest.mark.parametrize("step", ["roundHalfEven(?A{} * 1.0375 - ?F, 2)", "round((?A{} - ?F) / ?R, 2)"])
+def test_a_long_chain_of_roundings(step):
+    steps = " and ".join(f"?A{n + 1} = {step.format(n)}" for n in range(12))
+    rules = f"p(?L, ?A12) <- loan(?L, ?A0, ?F, ?R) and {steps} and open(?L)."
+    loans = [(f"l{n}", Decimal(1234 * n) / 100, Decimal("9.95"), Decimal(90 + n) / 100) for n in range(30)]
+    facts = {"loan": loans, "open": [loan[:1] for loan in loans[1:]]}
+    assert run(rules, facts) == str(courteous.parse(rules).run(facts, engine="python")) != ""
 
 
 def test_a_failed_computation_stops_the_run():
@@ -59,7 +68,7 @@ def test_a_failed_computation_stops_the_run():
 
 
 def test_repeated_rows_are_one_fact():
-    rules = "n(1). n(1). n(2). p(sum(?X for n(?X))). q(?X) <- n(?X)."
+    rules = "n(1). n(1). n(2). p(?S) <- ?S = sum(?X for n(?X)). q(?X) <- n(?X)."
     assert run(rules) == "p(3).\nq(1).\nq(2).\n"
 
 
@@ -67,7 +76,8 @@ def test_repeated_rows_are_one_fact():
     ("rule", "named"),
     [
         ("p(?X * ?X * ?X) <- n(?X).", "more than 38 digits"),
-        ("p(sum(1 / ?X for n(?X))).", "`sum` over numbers that may be fractions"),
+        ("p(?S) <- ?S = sum(1 / ?X for n(?X)).", "`sum` over numbers that may be fractions"),
+        (f"p(?X0) <- {' and '.join(f'n(?X{n}) and ?X{n} <= ?X{n + 1}' for n in range(101))} and n(?X101).", "100 tables"),
         ("p(firstItem([?X])) <- n(?X).", "`firstItem`"),
         ("p({?X, 1}) <- n(?X).", "a set"),
         ("l([?X]) <- n(?X). l([]). p(?X) <- l(?L) and member(?X, ?L). q(?L) <- l(?L).", "`member` of a list"),

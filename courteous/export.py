@@ -13,6 +13,7 @@ from courteous.compiler.runtime.values import LIST, SET, Row, String, Value
 from courteous.compiler.source import Place, place_of
 from courteous.compiler.table import sorted_rows
 from courteous.results import Answers, Conclusions, Conflict, Literals
+from courteous.tables.fields import table_name
 from courteous.tables.json_files import JsonRows, parse_json
 
 __all__ = ["answers_json", "conclusions_json", "conflict_json", "dumps", "facts_from_json", "loads", "value_json"]
@@ -41,7 +42,7 @@ def _literals_json(literals: Literals) -> dict[str, list[dict[str, Any]]]:
     found: dict[str, list[dict[str, Any]]] = {}
     for predicate, table in literals.tables.items():
         records = _records(literals.names_of(predicate), table.rows)
-        found.setdefault("neg " * predicate.neg + predicate.name, []).extend(records)
+        found.setdefault(table_name(predicate), []).extend(records)
     return found
 
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
 from courteous.compiler.errors import Diagnostic, diagnostic, did_you_mean
 from courteous.compiler.program import Tie
 from courteous.compiler.runtime.conversion import to_python
-from courteous.compiler.runtime.values import Row, show
+from courteous.compiler.runtime.values import Row, String, show
 from courteous.compiler.source import Position, Source
 from courteous.compiler.syntax.clp_reader import read_formula
 from courteous.compiler.syntax.tree import Literal, Predicate, position_of
@@ -31,6 +32,18 @@ def numbered(predicate: Predicate) -> tuple[str, ...]:
 def is_large(table: Table) -> bool:
     """Whether it is best printed by Arrow, which already holds it."""
     return hasattr(table, "line_column") and len(table) > _FEW_ROWS
+
+
+def python_rows(rows: Iterable[Row]) -> list[Row]:
+    """The rows, sorted, as Python sees them."""
+    ordered = sorted_rows(rows)
+    if {String, tuple}.isdisjoint(map(type, chain.from_iterable(ordered))):
+        return ordered
+    return [tuple(map(to_python, row)) for row in ordered]
+
+
+def _records(names: Sequence[str], rows: Iterable[Row]) -> list[dict[str, Any]]:
+    return [dict(zip(names, row, strict=False)) for row in python_rows(rows)]
 
 
 class Conclusion(NamedTuple):
@@ -129,8 +142,7 @@ class Literals:
         return [predicate for predicate in self.tables if predicate.name == bare and predicate.neg == (bare != name)]
 
     def __getitem__(self, name: str) -> list[tuple[Any, ...]]:
-        rows = (row for predicate in self.predicates_named(name) for row in self.tables[predicate].rows)
-        return [tuple(map(to_python, row)) for row in sorted_rows(rows)]
+        return python_rows(chain.from_iterable(self.tables[each].rows for each in self.predicates_named(name)))
 
     def lines(self, prefix: str = "") -> list[str]:
         """As `.clp` facts, in no order."""
@@ -151,7 +163,7 @@ class Literals:
     def records(self, name: str) -> list[dict[str, Any]]:
         """A predicate's rows, sorted, each mapping its columns' names to values."""
         table, names = self._only(name)
-        return [dict(zip(names, map(to_python, row), strict=True)) for row in sorted_rows(table.rows)]
+        return _records(names, table.rows)
 
     def to_arrow(self, name: str) -> "pyarrow.Table":
         """A predicate's rows, sorted. `to_pandas()` or `polars.from_arrow` makes a frame of them."""
@@ -237,13 +249,16 @@ class Answers(Sequence[dict[str, Any]]):
 
     @property
     def undefined(self) -> list[dict[str, Any]]:
-        return [*map(self._named, sorted_rows(self.undefined_table.rows))]
+        return _records(self.variables, self.undefined_table.rows)
 
     def _named(self, row: Iterable[Any]) -> dict[str, Any]:
         return dict(zip(self.variables, map(to_python, row), strict=False))
 
     def __len__(self) -> int:
         return len(self.table)
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        return map(self._named, self.rows)
 
     @overload
     def __getitem__(self, index: int) -> dict[str, Any]: ...

@@ -107,3 +107,11 @@ def test_the_output_files_name_picks_the_format(cli, tmp_path):
     assert parquet.read_table(tmp_path / "p.parquet").to_pylist() == [{"W": "Zoë", "N": Decimal("1.5")}]
     refused = cli("run", "r.clp", "--all", "-o", "all.parquet")
     assert (refused.returncode, "holds one relation" in refused.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(("output", "message"), [("p.xlsx", "cannot write .xlsx"), ("q.csv", "one of the inputs")])
+def test_an_output_file_that_is_refused(cli, tmp_path, output, message):
+    files = {"r.clp": "p(?X) <- t(?X).", "q.csv": "x\n1\n"}
+    refused = cli("run", "r.clp", "--facts", "t=q.csv", "-o", output, files=files)
+    assert (refused.returncode, message in refused.stderr) == (2, True)
+    assert (tmp_path / "q.csv").read_text() == "x\n1\n"

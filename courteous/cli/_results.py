@@ -11,6 +11,7 @@ from courteous.compiler.errors import InputError
 from courteous.results import Answers, Conclusions, conflict_summary
 
 _FORMATS = ("text", "json", "csv", "parquet")
+_NOT_WRITTEN = ("xlsx", "xls", "ods", "tsv", "jsonl", "ndjson")
 
 result_options = stacked(
     click.option("--format", type=click.Choice(_FORMATS), help="By default text, or what the -o file's name says."),
@@ -20,10 +21,14 @@ result_options = stacked(
 
 def deliver(job: Job, solve: Callable[[], Conclusions | Answers], format: str | None, output: str | None) -> None:
     extension = Path(output or "").suffix.lower().removeprefix(".")
+    if not format and extension in _NOT_WRITTEN:
+        raise click.UsageError(f"cannot write .{extension}: name the file .csv, .json or .parquet, or give --format")
     format = format or (extension if extension in _FORMATS else "text")
     path = None if output == "-" else output
     if format == "parquet" and not path:
         raise click.UsageError("--format parquet needs -o FILE")
+    if path:
+        _refuse_overwriting(job, Path(path))
     result = solve()
     with job.settings.phase("writing"):
         if format == "parquet" and path:
@@ -36,6 +41,14 @@ def deliver(job: Job, solve: Callable[[], Conclusions | Answers], format: str | 
             write(result.to_json() if format == "json" else str(result), path)
     if result.conflicts:
         report(conflict_summary(result.conflicts))
+
+
+def _refuse_overwriting(job: Job, output: Path) -> None:
+    facts = job.facts if isinstance(job.facts, list) else []
+    named = [path for each in facts for path in (each.values() if isinstance(each, dict) else [each])]
+    for path in (*job.paths, *named):
+        if output.is_file() and Path(path).exists() and output.samefile(path):
+            raise click.UsageError(f"{output} is one of the inputs: give -o another name")
 
 
 def _write_parquet(result: Conclusions | Answers, path: str) -> None:

@@ -131,7 +131,8 @@ def _row_reader(shape: Shape, style: Style, container: type = list) -> RowReader
         return _row_reader(shape, style._replace(has_dates=other is not JsonRows), other)
 
     def otherwise(rows: Any) -> Collection[Row]:
-        return reader_for(type(rows))(rows) if type(rows) in (tuple, set, JsonRows) else general(rows)
+        other: type = type(rows)
+        return reader_for(other)(rows) if other in (tuple, set, JsonRows) else general(rows)
 
     @lru_cache(64)
     def picker(keys: tuple[Any, ...]) -> Callable[[Any], Sequence[Any]]:

@@ -17,7 +17,7 @@ from courteous.compiler.runtime.values import LIST, NUMBER_TYPES, SET, String, V
 from courteous.compiler.syntax.tokens import DATE
 from courteous.tables import spellings
 from courteous.tables.fields import BLANK, Field
-from courteous.tables.spellings import Readings, date_parts, date_readings, number_readings, plain_number
+from courteous.tables.spellings import AmountForm, Readings, date_parts, date_readings, number_readings, plain_number
 
 _PLAIN_NUMBER = re.compile(spellings.PLAIN_NUMBER)
 _TWO_WAYS = re.compile(r"-?[1-9][0-9]{0,2}\.[0-9]{3}")
@@ -84,6 +84,11 @@ class ColumnReader:
         mark = self._file_shows(number_readings) or self.style.decimal_mark
         return self.style.has_numbers or mark == "." or not (mark or self.style.semicolons)
 
+    def amount_form(self, sample: Iterable[str]) -> AmountForm | None:
+        """A column whose every cell has this form can be read without looking at each."""
+        spelt = self.reads_numbers and self.field.expects != Sort.DATE and not self.style.has_numbers
+        return spellings.amount_form(sample) if spelt else None
+
     def _from_object(self, cell: Any) -> Value:
         if cell is None:
             return self._empty()
@@ -129,6 +134,8 @@ class ColumnReader:
         if self.reads_dates and _DATE.fullmatch(text):
             with suppress(ValueError):
                 return date.fromisoformat(text)
+        if text[0] == "#" and not self.style.has_numbers and text not in self.field.constants:
+            _refuse_sheet_error(text)
         value = None
         if self.reads_numbers and (self._spells_numbers or _PLAIN_NUMBER.fullmatch(text)):
             value = self._number(text.strip())
@@ -167,8 +174,6 @@ class ColumnReader:
             )
         elif text.endswith("%"):
             hint = "a percentage could be meant as 10 or as 0.1: write the number alone"
-        elif text.startswith("#"):
-            hint = "the spreadsheet shows an error in this cell"
         return CellError(f"{_quoted(text)} is not a {self.field.type}", hint)
 
     @cached_property
@@ -245,6 +250,12 @@ class ColumnReader:
     def _currency(self) -> str:
         """The first that the column names."""
         return next((found[0] for text in self._texts if (found := re.search(spellings.CURRENCY, text))), "")
+
+
+def _refuse_sheet_error(text: str) -> None:
+    """A failed lookup is not a country that no rule embargoes."""
+    if re.fullmatch(spellings.SHEET_ERROR, text):
+        raise CellError(f"{_quoted(text)} is a spreadsheet's error, not a value", "correct it there, and save again")
 
 
 def _conventions(readings: Iterable[Readings]) -> set[str]:

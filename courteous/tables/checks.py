@@ -1,14 +1,12 @@
 """Mistakes that show only once tables have been read."""
 
 import re
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Sequence, Set
 from typing import NamedTuple
 
-from courteous.compiler.errors import Diagnostic, InputError, diagnostic
+from courteous.compiler.errors import InputError
 from courteous.compiler.kinds import Kind
 from courteous.compiler.runtime.conversion import FORBIDDEN_CHARACTER
-from courteous.compiler.runtime.table import Sort
-from courteous.compiler.runtime.values import String, show
 from courteous.compiler.source import Place
 from courteous.tables.fields import Shape
 from courteous.tables.grid import Located
@@ -81,23 +79,3 @@ def _is_numbered_alike(name: str, table: Located, column: int) -> bool:
         return False
     alike = re.compile("[0-9]+".join(map(re.escape, re.split("[0-9]+", name))))
     return all(alike.fullmatch(str(value)) for value in table.values(column))
-
-
-def near_misses(shape: Shape, table: Located) -> Iterator[Diagnostic]:
-    """Cells that a rule would match but for their case or padding, or their column's type."""
-    for number, field in enumerate(shape.fields):
-        if not (field.constants and len(table) and table.kinds[number].sorts & Sort.TEXT):
-            continue
-        name = (table.names and table.names[number]) or field.name
-        written = {constant.casefold(): constant for constant in field.constants}
-        texts = {str(value) for value in table.values(number) if isinstance(value, str | String)}
-        for text in sorted(text for text in texts - field.constants if text.strip().casefold() in written)[:1]:
-            row = [*map(str, table.columns[number])].index(text)
-            meant = written[text.strip().casefold()]
-            message = f"column {name} of {shape.name}: {show(text)} does not match the rules' {show(meant)}"
-            yield diagnostic(message, table.place(row), "case and spaces count in text", "warning")
-        if field.type and field.clash:
-            message = f"column {name} of {shape.name} is declared a {field.type}, and no symbol equals a string"
-            yield diagnostic(
-                message, shape.at, "a symbol is written gold or 'gold', and a string \"gold\"", "warning", field.clash
-            )

@@ -27,7 +27,7 @@ from courteous.tables.columns import BadRowError, read_column
 from courteous.tables.fields import Field
 from courteous.tables.grid import Located
 from courteous.tables.layout import Layout
-from courteous.tables.spellings import DECIMAL_COMMA, INTEGER, PLAIN, PLAIN_NUMBER, TIDY
+from courteous.tables.spellings import INTEGER, PLAIN, PLAIN_NUMBER, TIDY
 
 _SAMPLE = 2000
 _MOST_SCANS = 100
@@ -63,9 +63,13 @@ class LocatedArrow(ArrowTable, Located):
         return rows.index(rows[later]), later
 
     def values(self, column: int) -> set[Any]:
-        return set(
-            ArrowTable(pa.Table.from_arrays([self.data[column].unique()], ["c"]), [self.sorts[column]]).columns[0]
-        )
+        return set(self._as_python(self.data[column].unique(), column))
+
+    def first_values(self, column: int, count: int) -> Sequence[Any]:
+        return self._as_python(self.data[column][:count], column)
+
+    def _as_python(self, cells: Column, column: int) -> Sequence[Any]:
+        return ArrowTable(pa.Table.from_arrays([cells], ["c"]), [self.sorts[column]]).columns[0]
 
     def among(self, column: int, wanted: Set[str]) -> set[str]:
         if self.sorts[column] not in Sort.TEXT:
@@ -209,14 +213,20 @@ def _plain_text(cells: Column, reader: ColumnReader) -> Typed | None:
     first = cells[0].as_py()
     if reader.may_be_all_text(first):
         return (cells, reader.field.text) if _are_own_text(cells, reader) else None
-    if reader.reads_numbers and re.fullmatch(PLAIN_NUMBER, first.replace(",", ".")):
-        has_points = _any(pc.match_substring(cells, "."))
-        if not has_points and _any(pc.match_substring_regex(cells, DECIMAL_COMMA)):
-            return _numbers(pc.replace_substring(cells, ",", "."))
-        return _numbers(cells) if not has_points or reader.point_is_decimal else None
-    if reader.reads_dates and _all(_matching(cells, DATE)):
-        return _dates(cells.cast(pa.date32()))
-    return None
+    if reader.reads_dates and re.fullmatch(DATE, first):
+        return _dates(cells.cast(pa.date32())) if _all(_matching(cells, DATE)) else None
+    return _written_numbers(cells, reader) if reader.reads_numbers else None
+
+
+def _written_numbers(cells: Column, reader: ColumnReader) -> Typed | None:
+    if (not _any(pc.match_substring(cells, ".")) or reader.point_is_decimal) and (plain := _numbers(cells)):
+        return plain
+    form = reader.amount_form(cells[:_SAMPLE].to_pylist())
+    if not (form and _all(_matching(cells, form.pattern))):
+        return None
+    for old, new in form.replacements:
+        cells = pc.replace_substring(cells, old, new)
+    return _numbers(cells)
 
 
 def _are_own_text(cells: Column, reader: ColumnReader) -> bool:
@@ -232,6 +242,8 @@ def _are_own_text(cells: Column, reader: ColumnReader) -> bool:
 
 
 def _numbers(cells: Column) -> Typed | None:
+    if not re.fullmatch(PLAIN_NUMBER, cells[0].as_py()):
+        return None
     if re.fullmatch(INTEGER, cells[0].as_py()) and _all(_matching(cells, INTEGER)):
         return cells.cast(pa.int64()), Sort.NUMBER
     # Arrow does not always notice a decimal that is too long for its type.

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from datetime import date
+from decimal import Decimal
 from typing import Any
 
 from courteous.compiler.kinds import Kind, bounded, of_sorts, of_values
@@ -10,10 +11,12 @@ from courteous.compiler.runtime.table import Sort
 from courteous.compiler.runtime.values import String, Value
 from courteous.tables.cells import CellError, ColumnReader, Style
 from courteous.tables.fields import Field
-from courteous.tables.spellings import DECIMAL_COMMA, PLAIN, PLAIN_NUMBER, TIDY, plain_number
+from courteous.tables.spellings import PLAIN, PLAIN_NUMBER, TIDY, plain_number
 
 _LONGEST = 100  # digits
 _SAMPLE = 2000
+
+Converted = tuple[Sequence[Any], Kind]
 
 
 class BadRowError(Exception):
@@ -24,7 +27,7 @@ class BadRowError(Exception):
         self.cause = cause
 
 
-def read_column(cells: Sequence[Any], field: Field, style: Style) -> tuple[Sequence[Any], Kind]:
+def read_column(cells: Sequence[Any], field: Field, style: Style) -> Converted:
     """A column's values, and their kind. Each distinct cell is converted once."""
     types = set(map(type, cells))
     reader = ColumnReader(field, style, lambda: [cell for cell in cells if isinstance(cell, str)])
@@ -33,10 +36,12 @@ def read_column(cells: Sequence[Any], field: Field, style: Style) -> tuple[Seque
             return cells, of_sorts(Sort.SYMBOL)
         strings = {cell: String(cell) for cell in set(cells)}
         return [*map(strings.__getitem__, cells)], of_sorts(Sort.STRING)
-    if types == {str} and reader.reads_numbers and (numbers := _plain_numbers(cells, reader)):
+    if types == {str} and reader.reads_numbers and (numbers := _written_numbers(cells, reader)):
         return numbers
     if types == {int} and field.takes_numbers and max(max(cells), -min(cells)) < 10**_LONGEST:
         return cells, of_values(cells)
+    if types <= {int, float, Decimal} and field.takes_numbers and (numbers := _typed_numbers(cells, types)):
+        return numbers
     # Equal cells of two types, as 1 and True are, may differ as values.
     repeats = len(types - {type(None)}) < 2 and types <= {str, int, float, bool, date, type(None)}
     distinct: Collection[Any] = dict.fromkeys(cells) if repeats else cells
@@ -48,7 +53,7 @@ def read_column(cells: Sequence[Any], field: Field, style: Style) -> tuple[Seque
     return _spread(values, distinct, cells), of_values(values)
 
 
-def _spread(values: list[Any], distinct: Collection[Any], cells: Sequence[Any]) -> list[Any]:
+def _spread(values: Sequence[Any], distinct: Collection[Any], cells: Sequence[Any]) -> Sequence[Any]:
     """Each cell's value, given those of the distinct cells."""
     return values if len(values) == len(cells) else [*map(dict(zip(distinct, values, strict=True)).__getitem__, cells)]
 
@@ -61,21 +66,40 @@ def _are_tidy(cells: Sequence[str], reader: ColumnReader) -> bool:
     return lines.count("\n") == len(cells) - 1 and not re.search(f"(?m)^(?!{TIDY}$){other}", lines)
 
 
-def _plain_numbers(cells: Sequence[str], reader: ColumnReader) -> tuple[list[Any], Kind] | None:
-    varied = len(set(cells[:_SAMPLE])) > _SAMPLE * 0.95
-    distinct = cells if varied else dict.fromkeys(cells)
+def _worth_converting(cells: Sequence[Any]) -> Collection[Any]:
+    """The distinct cells, unless too few repeat to pay for finding them."""
+    return cells if len(set(cells[:_SAMPLE])) > _SAMPLE * 0.95 else dict.fromkeys(cells)
+
+
+def _written_numbers(cells: Sequence[str], reader: ColumnReader) -> Converted | None:
+    distinct = _worth_converting(cells)
     lines = "\n".join(distinct) + "\n"
-    if lines.count("\n") != len(distinct) or max(map(len, distinct)) > _LONGEST:
+    if lines.count("\n") != len(distinct):
         return None
-    if "." in lines and not reader.point_is_decimal:
+    found = _plain_numbers(lines) if "." not in lines or reader.point_is_decimal else None
+    if not found and (form := reader.amount_form(cells[:_SAMPLE])) and re.fullmatch(f"(?:{form.pattern}\n)*+", lines):
+        for old, new in form.replacements:
+            lines = lines.replace(old, new)
+        found = _plain_numbers(lines)
+    return found and (_spread(found[0], distinct, cells), found[1])
+
+
+def _typed_numbers(cells: Sequence[Any], types: set[type]) -> Converted | None:
+    """Through their text, which costs less than making each one canonical."""
+    distinct = _worth_converting(cells) if types == {float} else cells
+    try:
+        found = _plain_numbers("\n".join(map(str, distinct)) + "\n")
+    except ValueError:  # an integer too long to print
         return None
-    if "." not in lines and re.search(DECIMAL_COMMA, lines):
-        lines = lines.replace(",", ".")
-    if not re.fullmatch(f"(?:{PLAIN_NUMBER}\n)*+", lines):
+    return found and (_spread(found[0], distinct, cells), found[1])
+
+
+def _plain_numbers(lines: str) -> Converted | None:
+    if not re.fullmatch(f"(?:{PLAIN_NUMBER}\n)++", lines) or max(map(len, texts := lines.split())) > _LONGEST:
         return None
     places = 0
     while re.search(rf"\.[0-9]{{{places}}}0*+[1-9]", lines):
         places += 1
-    values: list[Any] = [*map(plain_number if "." in lines else int, lines.split())]
+    values: list[Any] = [*map(plain_number if "." in lines else int, texts)]
     sorts = Sort.INTEGER | Sort.DECIMAL if places else Sort.INTEGER
-    return _spread(values, distinct, cells), bounded(sorts, min(values), max(values), places)
+    return values, bounded(sorts, min(values), max(values), places)

@@ -27,7 +27,7 @@ class Delimited:
 
     def __init__(self, data: bytes, file: str, shapes: Sequence[Shape]) -> None:
         self.file = file
-        text = data.decode() if data.isascii() else decode(data, file)
+        text = decode(data, file)
         self.text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
         if "\0" in self.text[:4]:
             raise InputError(

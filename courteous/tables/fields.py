@@ -21,6 +21,7 @@ class Field:
     text: Sort = Sort.SYMBOL  # what its text becomes; TEXT if the rules write both symbols and strings
     tested: bool = False  # some condition looks at its values
     ordered: bool = False  # the rules compare it with `<`
+    computed: bool = False  # the rules take it for a number or a date, so that text in it would stop the run
     constants: frozenset[str] = frozenset()  # the texts that the rules match it with
     group: object = None  # the same for columns that the rules join
     clash: tuple[tuple[str, Position | None], ...] = ()  # where the rules write a symbol, and a string

@@ -56,6 +56,9 @@ class Located(Table):
         """The distinct values of a column."""
         return set(self.columns[column])
 
+    def first_values(self, column: int, count: int) -> Sequence[Any]:
+        return self.columns[column][:count]
+
     def among(self, column: int, wanted: Set[str]) -> set[str]:
         """Those of these texts that a column holds."""
         if not self.kinds[column].sorts & Sort.TEXT:
@@ -112,6 +115,9 @@ def to_table(grid: Grid, shapes: Sequence[Shape]) -> tuple[Shape, Located]:
         try:
             return reader(grid.columns[numbers[position]], shape.fields[position], grid.style)
         except BadRowError as bad:
+            if bad.row == grid.length - 1 and _ends_with_total(grid):
+                hint = f"delete it; it cannot be read as data, because {bad.cause}"
+                raise InputError("this row looks like a total", grid.place(bad.row, numbers[position]), hint) from None
             message = f"column {names[position] or position + 1} of {shape.name}: {bad.cause}"
             raise InputError(message, grid.place(bad.row, numbers[position]), bad.cause.hint, bad.cause.notes) from None
 
@@ -133,8 +139,12 @@ def to_table(grid: Grid, shapes: Sequence[Shape]) -> tuple[Shape, Located]:
     return shape, table
 
 
+def _ends_with_total(grid: Grid) -> bool:
+    return grid.length > 2 and any(isinstance(cell, str) and _TOTAL.match(cell) for cell in grid.last_row)
+
+
 def _refuse_totals(grid: Grid, table: Located) -> None:
-    if grid.length > 2 and any(isinstance(cell, str) and _TOTAL.match(cell) for cell in grid.last_row):
+    if _ends_with_total(grid):
         for column, kind in zip(table.columns, table.kinds, strict=True):
             if _is_total(column, kind):
                 raise InputError("this row is the total of the others", table.place(grid.length - 1), "delete it")

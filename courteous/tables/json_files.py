@@ -71,7 +71,7 @@ class JsonFile:
     """One value, or one on each line."""
 
     def __init__(self, content: str | bytes, name: str, lines: bool = False) -> None:
-        text = content if isinstance(content, str) else content.decode() if content.isascii() else decode(content, name)
+        text = content if isinstance(content, str) else decode(content, name)
         self.text = text.replace("\r\n", "\n").replace("\r", "\n")
         self.name = name
         self.values, self._starts = _values(self.text, name)

@@ -28,7 +28,7 @@ class Layout(NamedTuple):
 
 
 def is_blank(cell: Any) -> bool:
-    return isinstance(cell, str) and not (cell.isalnum() or tidy(cell))
+    return isinstance(cell, str) and not (cell[:1].isalnum() or tidy(cell))
 
 
 def _filled(row: Cells) -> int:

@@ -20,6 +20,7 @@ from courteous.tables.cells import Style
 from courteous.tables.checks import Loaded
 from courteous.tables.fields import fold
 from courteous.tables.grid import Located, bind
+from courteous.tables.mismatches import mismatches
 from courteous.tables.schema import Schema
 from courteous.tables.sources import Source, read_file, read_value
 from courteous.tables.spellings import DATE_ORDERS, DECIMAL_MARKS
@@ -71,13 +72,15 @@ def load_tables(
     for each in everything:
         parts.setdefault(each.shape.predicate, []).append(each)
     checks.refuse_data_as_headers(everything)
+    merged = []
     for predicate, found in parts.items():
         if predicate in tables:
             raise _one_source_only(predicate)
         tables[predicate] = table = _merged(found)
         checks.refuse_repeats(found[0].shape, table)
-        for finding in (*filter(None, map(_header_note, found)), *checks.near_misses(found[0].shape, table)):
-            settings.report(finding)
+        merged.append(Loaded(found[0].shape, table))
+    for finding in chain(filter(None, map(_header_note, everything)), mismatches(merged)):
+        settings.report(finding)
     schema.headers = {predicate: table.names for predicate, table in tables.items() if table.names}
     _check_declared(schema, tables, open_inputs)
     return tables

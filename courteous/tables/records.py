@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import fields, is_dataclass
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from typing import Any
 
 from courteous.compiler.errors import InputError, did_you_mean
@@ -54,6 +54,9 @@ def read_objects(source: Any, file: str, style: Style, place: RowPlace | None = 
     names = None
     if types <= {tuple, list} or as_record(rows[0]) is None:
         columns = _positional(rows if types <= {tuple, list} else [*map(_as_row, rows)], at)
+    elif len(types) == 1 and is_dataclass(rows[0]):
+        names = [field.name for field in fields(rows[0])]
+        columns = [[*map(attrgetter(name), rows)] for name in names]
     else:
         names, columns = _named(rows if types == {dict} else [*map(as_record, rows)], at)
     return Grid(names, columns, len(rows), style, lambda row, _: at(row), Place(file))

@@ -112,7 +112,10 @@ class Schema:
             if at and sort in Sort.TEXT
         )
         constants = frozenset(group.constants)
-        return Field(column.name, column.type, expects, text, group.tested, group.ordered, constants, group, clash)
+        computed = expects in (Sort.NUMBER, Sort.DATE) and (group.ordered or bool(group.needed & expects))
+        return Field(
+            column.name, column.type, expects, text, group.tested, group.ordered, computed, constants, group, clash
+        )
 
     @cached_property
     def _loose(self) -> list[Predicate]:

@@ -5,7 +5,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Sequence
-from datetime import date
+from datetime import date, datetime
 from decimal import Decimal
 from typing import Any
 
@@ -19,6 +19,7 @@ from courteous.tables.grid import Grid
 from courteous.tables.layout import HEAD_ROWS, find_layout, grid_of_rows
 
 _BYTES_PER_CELL = 64
+_KEPT = frozenset([str, int, bool, date, datetime])
 _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c [^>]*?\br=["']([A-Z]+)([0-9]+)["'][^>]*(?<!/)>""")
 # calamine gives an error, or a formula that was never calculated, as an empty cell.
 _UNKNOWN_CELL = re.compile(
@@ -34,37 +35,44 @@ class Workbook:
                 data = _inspected(data, file, max_memory)
             book = CalamineWorkbook.from_filelike(io.BytesIO(data))
             visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-            sheets = {name: book.get_sheet_by_name(name) for name in visible}
+            sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in visible}
         except (CalamineError, zipfile.BadZipFile, zlib.error, NotImplementedError, RuntimeError, EOFError) as error:
             hint = "save it again as .xlsx, without a password; or if it is a CSV, name it .csv"
             raise InputError(f"cannot read this workbook: {error}", Place(file), hint) from None
         self.sheets = {name: sheet for name, sheet in sheets.items() if sheet.start is not None}
 
     def grid(self, name: str, shapes: Sequence[Shape], style: Style, header: bool) -> Grid:
-        """The sheet that has the table's name; or else the only one, or the only one with the declared columns."""
+        """The sheet that has the table's name; or else the only one, or the only one whose columns fit."""
         titles = [title for title in self.sheets if fold(title) == fold(name)] or [*self.sheets]
-        if len(titles) > 1 and shapes[0].declared:
-            titles = [title for title in titles if self._has_columns(title, shapes[0])] or titles
+        if len(titles) > 1:
+            titles = [title for title in titles if self._fits(title, shapes)] or titles
         if len(titles) > 1:
             message = f"this workbook has several sheets ({', '.join(titles)}), and none is named {name}"
             raise InputError(message, Place(self.file), f"rename the one to be read to {name}")
-        rows = [[*map(_cell, row)] for title in titles for row in self.sheets[title].to_python(skip_empty_area=False)]
+        rows = [
+            [cell if type(cell) in _KEPT else _cell(cell) for cell in row]
+            for title in titles
+            for row in self.sheets[title].to_python(skip_empty_area=False)
+        ]
         file = f"{self.file}[{titles[0]}]" if len(self.sheets) > 1 else self.file
         layout = find_layout(rows[:HEAD_ROWS], shapes, header, file)
         # A cell that a workbook holds as text may be a number all the same, as it would be in the sheet's CSV.
         style = style._replace(has_numbers=False, has_dates=False)
         return grid_of_rows(rows, layout, style, lambda row, _: Place(file, row + 1))
 
-    def _has_columns(self, title: str, shape: Shape) -> bool:
-        wanted = {fold(field.name) for field in shape.fields}
-        return any(wanted <= {*map(fold, map(str, row))} for row in self.sheets[title].to_python(nrows=HEAD_ROWS))
+    def _fits(self, title: str, shapes: Sequence[Shape]) -> bool:
+        sheet = self.sheets[title]
+        if not shapes[0].declared:
+            return any(len(shape.fields) == sheet.width for shape in shapes)
+        wanted = {fold(field.name) for field in shapes[0].fields}
+        return any(wanted <= {*map(fold, map(str, row))} for row in sheet.to_python(nrows=HEAD_ROWS))
 
 
 def _cell(cell: Any) -> Any:
     if type(cell) is float:
         # A spreadsheet shows and compares 15 digits, so its 0.1 + 0.2 is 0.3.
         return int(cell) if cell.is_integer() and abs(cell) < 2**53 else Decimal(f"{cell:.15g}")
-    return cell if isinstance(cell, str | int | date) else str(cell)
+    return str(cell)
 
 
 def _inspected(data: bytes, file: str, max_memory: int) -> bytes:

@@ -112,6 +112,8 @@ def read_file(source: Source, schema: "Schema", settings: Settings, arrow: bool)
         document = JsonFile(data, file, suffix in _JSON_LINES)
         if suffix == ".json" and not document.values:
             raise InputError("this file is empty", Place(file), "a table with no rows is []")
+        if not document.values:  # as JSON Lines has no rows, and as a failed export leaves
+            settings.report(diagnostic("this file is empty, so its table has no rows", Place(file), "", "warning"))
         tables = document.whole if several and isinstance(document.whole, dict) else {}
         for each in tables if tables and all(isinstance(rows, list) for rows in tables.values()) else [name]:
             shapes = schema.shapes(each, Place(file))

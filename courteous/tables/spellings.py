@@ -6,9 +6,11 @@ reading function gives the text's value under each convention that allows it, an
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date
 from decimal import Decimal
+from typing import NamedTuple
 
 from courteous.compiler.runtime.values import Value, canonical
 from courteous.compiler.syntax.tokens import DATE
@@ -23,8 +25,9 @@ MONTHS = "january february march april may june july august september october no
 INTEGER = r"-?(?:0|[1-9][0-9]*)"
 PLAIN_NUMBER = rf"{INTEGER}(?:\.[0-9]+)?"
 PLAIN = f"{PLAIN_NUMBER}|{DATE}"  # what is a number or a date in any column
-DECIMAL_COMMA = "(?m),[0-9]{1,2}$"  # it cannot be a thousands comma
-TIDY = r"[!-&(-~](?:[ -~]*[!-~])?"  # text that needs no cleaning
+_LETTERS = "\xc0-\u024f\u0391-\u03ce\u0400-\u045f"  # Latin, Greek and Cyrillic ones that are already composed
+TIDY = f'(?:[!"$-&(-~{_LETTERS}]|#[0-9])(?:[ -~{_LETTERS}]*[!-~{_LETTERS}])?'  # text that needs no cleaning
+SHEET_ERROR = r"#(?:N/A|NV|DIV/0!|[A-ZÀ-Ý_¡¿]{3,12}[!?]|#{3,})"  # in any language, or a cell too narrow to show
 _MONTH = f"(?:{'|'.join(month[:3] for month in MONTHS)})[a-z]*"
 # What a spreadsheet takes for a formula, number, date, time, truth value or error. An apostrophe keeps it text.
 NOT_KEPT_AS_TEXT = (
@@ -73,6 +76,32 @@ def plain_number(text: str) -> Value:
     if "." in text:
         text = text.rstrip("0").removesuffix(".")
     return Decimal(text) if "." in text else int(text)
+
+
+class AmountForm(NamedTuple):
+    """One way to write a whole column of amounts, which plain replacements turn into plain numbers."""
+
+    pattern: str  # of every cell
+    replacements: list[tuple[str, str]]
+
+
+def amount_form(sample: Iterable[str]) -> AmountForm | None:
+    """The form of `$1,234.50` or `1.234,50 €`, going by the first cell with cents, which proves the decimal mark."""
+    for text in sample:
+        if cents := re.search("[0-9]([.,])[0-9]{1,2}(?![0-9])", text):
+            break
+    else:
+        return None
+    mark, between = cents[1], "," if cents[1] == "." else "."
+    currency = re.search(CURRENCY, text)
+    sign = re.escape(currency[0]) if currency else ""
+    before, after = (f"(?:{sign} ?)?", f"(?:[ \xa0]?{sign})?") if currency else ("", "")
+    digits = f"(?:0|[1-9][0-9]*|[1-9][0-9]{{0,2}}(?:[{between}][0-9]{{3}})+)(?:[{mark}][0-9]+)?"
+    dropped = [currency[0], " ", "\xa0"] if currency else []
+    return AmountForm(
+        rf"(?:-?{before}{digits}{after}|\({before}{digits}{after}\))",
+        [*((each, "") for each in (*dropped, between, ")")), ("(", "-"), (mark, ".")],
+    )
 
 
 def _ascii(text: str) -> str:

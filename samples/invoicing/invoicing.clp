@@ -2,8 +2,8 @@
 %
 %   courteous run invoicing.clp --facts order.csv --facts line.csv --facts taxRate.csv --show invoice --format csv
 
-input order(order, customer: string, account, country, placed: date).
-input line(order, line: number, item, category, quantity: number, unitPrice: number).
+input order(order: symbol, customer: string, account, country, placed: date).
+input line(order: symbol, line: number, item, category, quantity: number, unitPrice: number).
 input taxRate(country, category, percent: number).
 
 % Each line gets one discount, in percent.
@@ -27,7 +27,8 @@ tax(?Order, ?Category, ?Tax) <-
     order(?Order, ?, ?, ?Country, ?) and line(?Order, ?, ?, ?Category, ?, ?) and taxRate(?Country, ?Category, ?Percent)
     and ?Tax = round(sum(?Net for lineNet(?Order, ?, ?Category, ?Net)) * ?Percent / 100, 2).
 
-% An order with a line that has no tax rate gets no invoice, rather than one that is too low.
+% An order with no lines, or with one that has no tax rate, gets no invoice, rather than one that is too low.
+onHold(?Order) <- order(?Order, ?, ?, ?, ?) and naf line(?Order, ?, ?, ?, ?, ?).
 onHold(?Order) <-
     order(?Order, ?, ?, ?Country, ?) and line(?Order, ?, ?, ?Category, ?, ?) and naf taxRate(?Country, ?Category, ?).
 

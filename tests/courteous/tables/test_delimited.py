@@ -1,6 +1,6 @@
 import pytest
 
-from courteous import InputError, LimitError, RuleWarning
+from courteous import InputError, LimitError
 
 pytestmark = pytest.mark.usefixtures("size")
 
@@ -37,6 +37,7 @@ SAME = {
     "thousands points": SEMICOLONS.replace("1234.50", "1.234,50"),
     "thousands commas": CLEAN.replace("1234.50", '"1,234.50"'),
     "currency": CLEAN.replace("1234.50", "$1234.50").replace("-5", "($5.00)"),
+    "currency after": SEMICOLONS.replace("1234.50", "1.234,50 €").replace("-5", "-5\xa0€"),
     "exponent": CLEAN.replace("1234.50", "1.2345E+03").replace("-5", "\u22125"),
     "day first": dated("31/01/2027", "04/03/2027"),
     "month first": dated("1/31/2027", "3/4/2027"),
@@ -75,6 +76,9 @@ REFUSED = [
     (CLEAN.replace("-5", "n/a"), r"t.csv:3:23: error: column unitPrice of t: `n/a` is not a number"),
     (CLEAN.replace("Zoë", '"Zoë\nM"').replace("-5", "x"), r"t.csv:4:23: .*`x` is not a number"),
     (CLEAN.replace("\nNO", "\n\nNO").replace("-5", ""), r"t.csv:4:23: .* the cell is empty"),
+    (CLEAN.replace("NO", "#N/A"), "t.csv:3:1: .*`#N/A` is a spreadsheet's error"),
+    (CLEAN.replace("NO", "#BEZUG!"), "`#BEZUG!` is a spreadsheet's error"),
+    (CLEAN + "Total,,,1229.5\n", "t.csv:4:8: error: this row looks like a total"),
     (CLEAN.replace("-5", "10%"), "percentage"),
     (CLEAN.replace("1234.50", "$1").replace("-5", "€1"), "another currency"),
     (CLEAN.replace("1234.50", "1,234.50"), "t.csv:2: error: this row has 5 cells, but the header has 4"),
@@ -151,9 +155,9 @@ def test_a_row_of_totals(read):
     assert len(read(rules, "id,x\nitem,10\nday,20\ntotal,500\n")) == 3
 
 
-def test_a_near_miss_is_reported(read):
-    with pytest.warns(RuleWarning, match="t.csv:3: .*Gold does not match the rules' gold"):
-        read("input t(who, tier). p(?C) <- t(?C, gold).", "who,tier\nann,gold\nbob,Gold\n")
+def test_a_hash_alone_is_no_error(read):
+    assert read("input t(x).", "x\n#1001\n#sale\n") == ["t('#1001').", "t('#sale')."]
+    assert read("input t(x). p <- t('#N/A').", "x\n#N/A\n") == ["t('#N/A')."]
 
 
 def test_a_file_past_the_limit(read):

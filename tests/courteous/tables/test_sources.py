@@ -135,6 +135,11 @@ def test_bad_json(read, content, message):
         read(RULES, content, "t.json")
 
 
+def test_an_empty_json_lines_file(read):
+    with pytest.warns(courteous.RuleWarning, match="this file is empty"):
+        assert read(RULES, "", "t.jsonl") == []
+
+
 def test_deep_json(read):
     with pytest.raises(LimitError):
         read(RULES, "[" * 100_000, "t.json")
@@ -157,6 +162,7 @@ SHEET = [["Orders"], [], [None, "Id", "Day", "Total"], *([None, *row] for row in
 def test_workbooks(read):
     assert read(RULES, workbook("a.xlsx", Sheet1=SHEET)) == read("p <- t(?, ?, ?).", Path("a.xlsx")) == FACTS
     assert read(RULES, workbook("a.xlsx", Notes=[["hello"]], Data=SHEET)) == FACTS
+    assert read("p <- t(?, ?, ?).", Path("a.xlsx")) == FACTS
     assert read("input t(x).", workbook("a.xlsx", a=[["x"], [0.1 + 0.2], [1001]])) == ["t(0.3).", "t(1001)."]
     with pytest.raises(InputError, match="several sheets"):
         read(RULES, workbook("a.xlsx", January=SHEET, February=SHEET))

@@ -29,10 +29,14 @@ class Diagnostic:
         return "\n".join(lines)
 
 
+def printable(text: str) -> str:
+    """With spaces for control characters, which in users' text must not reach a terminal."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
+
+
 def _excerpt(place: Place) -> list[str]:
     start = max(0, place.column - _EXCERPT_WIDTH * 2 // 3) if len(place.text) > _EXCERPT_WIDTH else 0
-    # A file's control characters must not reach the terminal.
-    shown = "".join(c if c.isprintable() else " " for c in place.text[start : start + _EXCERPT_WIDTH])
+    shown = printable(place.text[start : start + _EXCERPT_WIDTH])
     caret = ["  " + " " * (place.column - 1 - start) + "^"] if place.column else []
     return ["  " + shown, *caret]
 

@@ -17,6 +17,11 @@ if TYPE_CHECKING:
     from courteous.compiler.errors import UnsupportedError as UnsupportedError
     from courteous.compiler.runtime.conversion import Compound as Compound
     from courteous.compiler.runtime.values import String as String
+    from courteous.diffing import diff as diff
+    from courteous.diffing.report import Difference as Difference
+    from courteous.explanation.result import Explanation as Explanation
+    from courteous.formatting import format_clp as format_clp
+    from courteous.graphing import graph as graph
     from courteous.prepared import Prepared as Prepared
     from courteous.results import Answers as Answers
     from courteous.results import Conclusion as Conclusion
@@ -27,6 +32,7 @@ if TYPE_CHECKING:
     from courteous.rules import parse as parse
     from courteous.settings import RuleWarning as RuleWarning
     from courteous.situated import HostError as HostError
+    from courteous.testing import run_cases as run_cases
 
 __version__ = "0.1.0"
 
@@ -36,11 +42,17 @@ _MODULES = {
     "compiler.errors": "CourteousError Diagnostic EngineError InputError LimitError UnsupportedError",
     "compiler.runtime.conversion": "Compound",
     "compiler.runtime.values": "String",
+    "diffing": "diff",
+    "diffing.report": "Difference",
+    "explanation.result": "Explanation",
+    "formatting": "format_clp",
+    "graphing": "graph",
     "prepared": "Prepared",
     "results": "Answers Conclusion Conclusions Conflict",
     "rules": "Rules load parse",
     "settings": "RuleWarning",
     "situated": "HostError",
+    "testing": "run_cases",
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names.split()}
 

@@ -4,7 +4,6 @@ import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from time import perf_counter
 from typing import Any, TypedDict
 
 from courteous.backends import registry
@@ -53,7 +52,6 @@ class Settings:
     sensors: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
     report: Callable[[Diagnostic], None] = warn  # takes each warning and note
     progress: Callable[[str], None] = ignore  # takes the name of each phase as it starts, and "" as it ends
-    seconds: dict[str, float] = field(default_factory=dict, init=False, compare=False)  # spent in each phase
 
     def __post_init__(self) -> None:
         if not (self.timeout > 0 and self.max_memory > 0):
@@ -71,7 +69,7 @@ class Settings:
     @contextmanager
     def phase(self, name: str) -> Iterator[None]:
         self.progress(name)
-        start = perf_counter()
-        yield
-        self.progress("")
-        self.seconds[name] = self.seconds.get(name, 0) + perf_counter() - start
+        try:
+            yield
+        finally:
+            self.progress("")

@@ -30,6 +30,9 @@ CASES = {
         "at(b, 1). at(b, 2).",
     ),
     "a mutex with arithmetic": ("<x> s(1). <x> s(2). <x> s(4). mutex s(?N) and s(?N + 1).", "s(4)."),
+    "a fact with an aggregate": ("n(1). n(2). total(sum(?X for n(?X))).", "total(3)."),
+    "a long sum": (f"n(1.5). r(1000{' - ?X' * 500}) <- n(?X).", "r(250)."),
+    "a deep computation": (f"n(-1.5). r(?X) <- n(?X) and naf {'abs(' * 60}?X{')' * 60} > 2.", "r(-1.5)."),
     "several heads": ("a(1). b(?X) and neg c(?X) <- a(?X).", "b(1). neg c(1)."),
     "exact numbers": (
         "n(0.1). r(?X + 0.2, ?X / 3, 1 / 8, 2.50 * 2, 65536 * 65536) <- n(?X).",
@@ -147,6 +150,7 @@ def test_text_stays_text(engine):
 
 
 FAILURES = {
+    f"q(0). ok <- q(?Q) and naf {'abs(' * 20}1 / ?Q{')' * 20} > 0.": "division by zero",
     "q(a, 0). u(?X, 10 / ?Q) <- q(?X, ?Q).": r"(?s)cannot compute 10 / 0: division by zero.*\?X = a, \?Q = 0",
     't("10"). big <- t(?T) and ?T > 9.': 'cannot compute "10" > 9',
     "t(a). n(?T + 1) <- t(?T).": "a is not a number",

@@ -33,11 +33,9 @@ class Kinds:
         self.derived: dict[Predicate, tuple[Kind, ...]] = {}
         for stratum in strata(program):
             clauses = [c for p in stratum.predicates if p.arity for c in program.definitions[p]]
-            rounds = 0
-            while self._grow(clauses, widen=rounds > 1) and stratum.recursive:
-                rounds += 1
-            if rounds > 2:  # widening overshoots a bound such as `?N < 100`, which one more pass recovers
-                self._tighten(clauses)
+            grown = self._grow(clauses, widen=False)
+            if stratum.recursive:
+                self._settle(clauses, grown)
 
     def __getitem__(self, predicate: Predicate) -> tuple[Kind, ...]:
         if predicate in self.program.facts:
@@ -49,21 +47,34 @@ class Kinds:
         found = [kind_of(argument, environment) for argument in clause.head.args]
         return [*found[:-1], self._aggregated(clause, found[-1])] if clause.reduce else found
 
+    def _settle(self, clauses: Sequence[Clause], grown: set[Predicate]) -> None:
+        readers: dict[Predicate, list[int]] = {}
+        for number, clause in enumerate(clauses):
+            for atom in clause.atoms:
+                readers.setdefault(atom.predicate, []).append(number)
+        rounds = 0
+        while grown:
+            rounds += 1
+            affected = {number for predicate in grown for number in readers.get(predicate, ())}
+            grown = self._grow([clauses[number] for number in sorted(affected)], widen=rounds > 1)
+        if rounds > 2:  # widening overshoots a bound such as `?N < 100`, which one more pass recovers
+            self._tighten(clauses)
+
     def _tighten(self, clauses: Iterable[Clause]) -> None:
         self.derived |= {
             predicate: tuple(map(union, zip(*map(self._head, own), strict=True)))
             for predicate, own in by_head(clauses).items()
         }
 
-    def _grow(self, clauses: Iterable[Clause], widen: bool) -> bool:
-        grew = False
+    def _grow(self, clauses: Iterable[Clause], widen: bool) -> set[Predicate]:
+        grown = set()
         for clause in clauses:
             old = self[clause.head.predicate]
             new = tuple(map(Kind.union, old, self._head(clause)))
             if new != old:
                 self.derived[clause.head.predicate] = tuple(map(_widened, old, new)) if widen else new
-                grew = True
-        return grew
+                grown.add(clause.head.predicate)
+        return grown
 
     def _aggregated(self, clause: Clause, values: Kind) -> Kind:
         match clause.reduce:

@@ -66,6 +66,8 @@ class Survey:
             for head in rule.heads:
                 self.facts.setdefault(head.predicate, []).append(head.args)
             return
+        else:
+            self.derived.update(head.predicate for head in rule.heads if find(Literal, head.args))
         self.rules.append(rule)
 
     def _calls_definition(self, head: Literal) -> bool:

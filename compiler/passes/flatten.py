@@ -35,6 +35,9 @@ from courteous.compiler.syntax.walk import find, variables, walk
 from courteous.compiler.terms import is_pattern, variables_in
 
 COMPUTED = "#="  # begins the name of a variable that stands for a computed argument
+_DEEPEST = 8  # a deeper computation is done in steps, which keeps its analysis linear
+_MOST_OPERANDS = 16
+_GATHERED_BY = {"+": "+", "-": "+", "*": "*", "/": "*", "min": "min", "max": "max"}  # a - b - c is a - (b + c)
 Scope = Mapping[Var, Term]
 
 
@@ -93,6 +96,19 @@ def free_variables(node: Any, nested: tuple[type, ...] = (Aggregate, Choice)) ->
 def function_predicate(name: str, arity: int) -> Predicate:
     """A defined function is a relation whose last argument is the result."""
     return Predicate(name, arity + 1)
+
+
+def _depth(term: Term) -> int:
+    return 1 + max(map(_depth, term.args), default=0) if isinstance(term, Call) else 0
+
+
+def _grouped(call: Call) -> Call:
+    """A long sum or product as a shallow tree: engines nest once for each operand, and have limits on that."""
+    if call.name not in _GATHERED_BY or len(call.args) <= _MOST_OPERANDS:
+        return call
+    middle = len(call.args) // 2
+    halves = Call(call.name, call.args[:middle], call.at), Call(_GATHERED_BY[call.name], call.args[middle:], call.at)
+    return Call(call.name, tuple(map(_grouped, halves)), call.at)
 
 
 class Flattener:
@@ -211,7 +227,8 @@ class Flattener:
                     raise InputError(f"the row variable {name} cannot be run", term.at, "use a list in its place")
                 return scope[term] if name else self.fresh(term)
             case Call(name, args, at):
-                return Call(name, self.terms(args, scope, parts), at)
+                call = _grouped(Call(name, self.terms(args, scope, parts), at))
+                return self._named(call, parts) if _depth(call) > _DEEPEST else call
             case Aggregate():
                 return self._aggregate(term, scope, parts)
             case Choice():

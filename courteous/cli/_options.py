@@ -154,10 +154,11 @@ def job_options(command: Command) -> Command:
                 progress=progress.show,
             )
             job = Job(paths, from_, [*map(_fact_source, facts)], options, skip_unsupported, verbose)
-            result = command(job, **others)
-        for phase, seconds in job.settings.seconds.items() if verbose else ():
-            click.echo(f"{seconds:8.3f} s  {phase}", err=True)
-        return result
+            try:
+                return command(job, **others)
+            finally:
+                for phase, seconds in progress.seconds.items() if verbose else ():
+                    report(f"{seconds:8.3f} s  {phase}")
 
     return _JOB_OPTIONS(run)
 

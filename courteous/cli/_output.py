@@ -45,11 +45,17 @@ class Progress:
     """Shows a long run's phase and time on a terminal, and nothing in a pipe."""
 
     def __init__(self) -> None:
-        self.phase = ""
+        self.phases: list[str] = []  # outermost first
+        self.seconds: dict[str, float] = {}  # spent in each, apart from those inside it
+        self.since = time.perf_counter()
         self.done = threading.Event()
 
     def show(self, phase: str) -> None:
-        self.phase = phase
+        """A phase starts, or with "" the innermost ends."""
+        since, self.since = self.since, time.perf_counter()
+        for current in self.phases[-1:]:
+            self.seconds[current] = self.seconds.get(current, 0) + self.since - since
+        self.phases = [*self.phases, phase] if phase else self.phases[:-1]
 
     def __enter__(self) -> Self:
         if sys.stderr.isatty():
@@ -64,6 +70,6 @@ class Progress:
     def _tick(self, start: float) -> None:
         while not self.done.wait(_QUIET_SECONDS):
             with _terminal:
-                if self.phase and not self.done.is_set():
-                    sys.stderr.write(f"{_ERASE}{self.phase}... {time.monotonic() - start:.0f} s")
+                if (phases := self.phases) and not self.done.is_set():
+                    sys.stderr.write(f"{_ERASE}{phases[-1]}... {time.monotonic() - start:.0f} s")
                     sys.stderr.flush()

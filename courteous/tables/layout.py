@@ -31,7 +31,7 @@ def is_blank(cell: Any) -> bool:
     return isinstance(cell, str) and not (cell[:1].isalnum() or tidy(cell))
 
 
-def _filled(row: Cells) -> int:
+def filled(row: Cells) -> int:
     return len(row) - sum(map(is_blank, row))
 
 
@@ -50,7 +50,7 @@ def find_layout(head: Sequence[Cells], shapes: Sequence[Shape], has_header: bool
             return Layout(best + 1, head[best])
     if not has_header:
         return Layout(0, None)
-    counts = [*map(_filled, head)]
+    counts = [*map(filled, head)]
     if not any(counts):
         raise InputError("this file is empty", Place(file), "a table with no rows still has its header")
     full = counts.index(max(counts))
@@ -86,7 +86,7 @@ def _width(data: Sequence[Cells], layout: Layout, place: Callable[[int], Place])
         return usual if names is None else len(names)
     named = usual if names is None else max(number + 1 for number, name in enumerate(names) if name)
     for number, row in enumerate(data):
-        if len(row) not in (usual, named, len(names or row[:0])) or len(row) < named or _filled(row[named:]):
+        if len(row) not in (usual, named, len(names or row[:0])) or len(row) < named or filled(row[named:]):
             hint = "a cell that holds the separator must be in double quotes"
             if len(row) < named:
                 hint = "every row needs a cell for each column; if this line is a note, delete it"

@@ -16,7 +16,7 @@ from courteous.compiler.source import Place
 from courteous.tables.cells import Style
 from courteous.tables.fields import Shape, fold
 from courteous.tables.grid import Grid
-from courteous.tables.layout import HEAD_ROWS, find_layout, grid_of_rows
+from courteous.tables.layout import HEAD_ROWS, filled, find_layout, grid_of_rows
 
 _BYTES_PER_CELL = 64
 _KEPT = frozenset([str, int, bool, date, datetime])
@@ -61,11 +61,11 @@ class Workbook:
         return grid_of_rows(rows, layout, style, lambda row, _: Place(file, row + 1))
 
     def _fits(self, title: str, shapes: Sequence[Shape]) -> bool:
-        sheet = self.sheets[title]
+        head = self.sheets[title].to_python(nrows=HEAD_ROWS)
         if not shapes[0].declared:
-            return any(len(shape.fields) == sheet.width for shape in shapes)
+            return max(map(filled, head)) in (len(shape.fields) for shape in shapes)
         wanted = {fold(field.name) for field in shapes[0].fields}
-        return any(wanted <= {*map(fold, map(str, row))} for row in sheet.to_python(nrows=HEAD_ROWS))
+        return any(wanted <= {*map(fold, map(str, row))} for row in head)
 
 
 def _cell(cell: Any) -> Any:

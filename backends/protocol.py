@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple, Protocol
 
+from courteous.compiler.errors import UnsupportedError
 from courteous.compiler.limits import Limits
 from courteous.compiler.program import Program
 from courteous.compiler.syntax.tree import Predicate
@@ -12,6 +13,7 @@ from courteous.compiler.table import Table
 class Status(NamedTuple):
     installed: bool
     detail: str  # its version, or how to get it
+    emulated: bool = False  # another engine stands in for it
 
 
 class Model(NamedTuple):
@@ -30,7 +32,7 @@ class Backend(Protocol):
 
     def emit(self, program: Program) -> str:
         """A program that runs without this package. Raises `UnsupportedError` for what cannot be done exactly."""
-        ...
+        raise UnsupportedError(f"the engine {self.name} runs rules, but emits no program")
 
     def run(self, program: Program, limits: Limits) -> Model:
         """The rows of `program.results`. Raises `UnsupportedError`, `LimitError` or `EngineError`."""

@@ -30,7 +30,7 @@ class Xsb(Prolog):
         if executable := _executable():
             return Status(True, f"XSB at {executable}")
         if self.host():
-            return Status(True, f"emulated by SWI-Prolog's XSB dialect; for the real one, {_INSTALL_XSB}")
+            return Status(True, f"emulated by SWI-Prolog's XSB dialect; for the real one, {_INSTALL_XSB}", True)
         return Status(False, f"{_INSTALL_XSB}; or, to emulate it, {INSTALL_SWI}")
 
 

@@ -17,6 +17,7 @@ class Outcome(NamedTuple):
     seconds: float
     conclusions: Conclusions | None
     refusal: CourteousError | None = None
+    emulated: bool = False
 
 
 class Comparison:
@@ -36,12 +37,13 @@ class Comparison:
     def __str__(self) -> str:
         width = max(len(each.engine) for each in self.outcomes)
         lines = []
-        for engine, seconds, conclusions, refusal in self.outcomes:
+        for engine, seconds, conclusions, refusal, emulated in self.outcomes:
             if conclusions is None:
                 lines.append(f"{engine:{width}}  no answer: {refusal and refusal.message}")
             else:
                 undefined = f", {len(conclusions.undefined):,} undefined" if conclusions.undefined else ""
-                lines.append(f"{engine:{width}}  {seconds:7.3f} s  {len(conclusions):,} answers{undefined}")
+                answers = f"{len(conclusions):,} answer{'s' * (len(conclusions) != 1)}{undefined}"
+                lines.append(f"{engine:{width}}  {seconds:7.3f} s  {answers}{' (emulated)' * emulated}")
         for literal, verdicts in self.differences.items():
             lines.append(f"{literal}: " + ", ".join(f"{verdict} on {engine}" for engine, verdict in verdicts.items()))
         answered = sum(each.conclusions is not None for each in self.outcomes)
@@ -64,12 +66,13 @@ def compare(problem: Problem, outputs: frozenset[Predicate], engines: Iterable[s
     outcomes = []
     for backend in chosen or registry.installed():
         backend.warm_up()
+        emulated = backend.status().emulated
         start = perf_counter()
         try:
             conclusions = problem.conclusions(outputs, backend)
-            outcomes.append(Outcome(backend.name, perf_counter() - start, conclusions))
+            outcomes.append(Outcome(backend.name, perf_counter() - start, conclusions, None, emulated))
         except CourteousError as error:
-            outcomes.append(Outcome(backend.name, perf_counter() - start, None, error))
+            outcomes.append(Outcome(backend.name, perf_counter() - start, None, error, emulated))
     refusals = [each.refusal for each in outcomes if each.refusal]
     if len(refusals) == len(outcomes):
         raise min(refusals, key=lambda error: error.exit_status)

@@ -29,8 +29,8 @@ def require(installed, reason):
 @pytest.fixture(params=LOGIC_ENGINES, scope="session")
 def engine(request):
     """Each engine that runs every ruleset."""
-    installed, detail = registry.backend(request.param).status()
-    require(installed, f"{request.param} is missing: {detail}")
+    status = registry.backend(request.param).status()
+    require(status.installed, f"{request.param} is missing: {status.detail}")
     return request.param
 
 

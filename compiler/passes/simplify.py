@@ -3,12 +3,11 @@
 from collections.abc import Container
 from contextlib import suppress
 
-from courteous.compiler.analysis.inference import computation
 from courteous.compiler.program import Atom, Check, Clause, Equal, Fails, Program, Step
-from courteous.compiler.runtime.relations import attempt
 from courteous.compiler.runtime.values import ValueTooLargeError
+from courteous.compiler.steps import run_step
 from courteous.compiler.syntax.tree import Predicate
-from courteous.compiler.terms import evaluate, is_pattern, unify, variables_in
+from courteous.compiler.terms import is_pattern, unify, variables_in
 
 
 def simplify(program: Program) -> Program:
@@ -53,8 +52,5 @@ def _truth(step: Step, filled: Container[Predicate]) -> bool | None:
         return None if binding else (binding is None) == step.positive
     if isinstance(step, Check | Fails) and not variables_in(step.args):
         with suppress(ValueTooLargeError):
-            if isinstance(step, Fails):
-                return attempt(evaluate, step.args[0], {}) is None
-            result = attempt(evaluate, computation(step), {})
-            return step.lenient if result is None else result == step.positive
+            return bool(run_step(step, {}))
     return None

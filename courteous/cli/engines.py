@@ -11,7 +11,7 @@ def command() -> None:
     names = registry.names()
     for name in names:
         try:
-            installed, detail = registry.backend(name).status()
+            status = registry.backend(name).status()
         except EngineError as error:
-            installed, detail = Status(False, error.message)
-        click.echo(f"{name:{max(map(len, names))}}  {'installed' if installed else 'missing':9}  {detail}")
+            status = Status(False, error.message)
+        click.echo(f"{name:{max(map(len, names))}}  {'installed' if status.installed else 'missing':9}  {status.detail}")

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from courteous.compiler.errors import EngineError, InputError, LimitError
+from courteous.compiler.errors import EngineError, InputError, LimitError, printable
 from courteous.compiler.limits import Limits
 
 FORMATS = ("dot", "mermaid", "svg")
@@ -40,6 +40,7 @@ class Edge(NamedTuple):
     colour: Colour = "grey"
     arrows: Arrows = "forward"
     ranks: bool = True  # whether the layout puts the target after the source
+    beside: bool = False  # the target may share the source's rank, and then follows it there
 
 
 @dataclass
@@ -76,7 +77,7 @@ def format_for(path: str | None, default: str = "dot") -> str:
 
 def _printable(label: str) -> str:
     short = label if len(label) <= _LONGEST_LABEL else label[:_LONGEST_LABEL] + "..."
-    return "".join(c if c.isprintable() or c == "\n" else " " for c in short)
+    return "\n".join(map(printable, short.split("\n")))
 
 
 def _dot_text(label: str) -> str:

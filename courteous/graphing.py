@@ -110,7 +110,7 @@ def _priorities(survey: Survey) -> Iterator[Edge]:
     for stronger, weaker, always in pairs:
         for one, other in product(labelled(stronger), labelled(weaker)):
             text = "beats" if always else "may beat"
-            yield Edge(id(one), id(other), text, "bold" if always else "dashed", "amber", ranks=False)
+            yield Edge(id(one), id(other), text, "bold" if always else "dashed", "amber", beside=True)
 
 
 def _predicate_node(predicate: Predicate, survey: Survey) -> Node:

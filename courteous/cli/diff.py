@@ -1,9 +1,8 @@
 import click
 
-from courteous.cli._options import FILE, Job, engine_option, job_options, output_option, show_options
+from courteous.cli._options import FILE, Job, engine_option, job_options, load_reporting, output_option, show_options
 from courteous.cli._output import report, write
 from courteous.results import conflict_summary
-from courteous.rules import load
 
 
 @click.command("diff")
@@ -26,7 +25,7 @@ def command(
     from courteous.export import dumps
 
     job.settings.warm_up()
-    before, after = (load(path, format=job.format) for path in (old, new))
+    before, after = (load_reporting([path], job.format, job.skip_unsupported, job.verbose) for path in (old, new))
     difference = compare_rules(before, after, job.facts, job.settings, show, everything)
     write(dumps(difference.to_json(examples)) + "\n" if form == "json" else difference.to_text(examples), output)
     if difference.conflicts:

@@ -35,7 +35,6 @@ def compare_rules(
     old: Rules, new: Rules, facts: Facts, settings: Settings, show: Iterable[str], everything: bool
 ) -> Difference:
     once = replace(settings, report=cache(settings.report))  # both sides find the same things in the tables
-    object.__setattr__(once, "seconds", settings.seconds)
     facts = _rereadable(facts)
     problems = _problem(old, new, facts, once), _problem(new, old, facts, once)
     names = {show} if isinstance(show, str) else set(show)

@@ -20,6 +20,12 @@ class Change(NamedTuple):
     now: Cause
 
     @property
+    def literal(self) -> Conclusion:
+        found = self.old or self.new
+        assert found
+        return found
+
+    @property
     def kind(self) -> str:
         return "added" if self.old is None else "removed" if self.new is None else "altered"
 

@@ -1,18 +1,15 @@
 """The roots of an explanation: a query's answers, or the reason that it has none."""
 
-from heapq import nsmallest
-
 from courteous.compiler.analysis.graphs import components, is_cyclic, shortest_path
 from courteous.compiler.syntax.clp_writer import write_formula
 from courteous.compiler.syntax.tree import Var
-from courteous.compiler.table import Table
+from courteous.compiler.table import Table, sorted_rows
 from courteous.explanation.claims import Claims
 from courteous.explanation.evidence import FALSE, TRUE, UNDEFINED, NotAskedError
 from courteous.explanation.result import Explanation
 from courteous.explanation.steps import Step, more, reached
 from courteous.explanation.wording import condition_text
 from courteous.queries import Query
-from courteous.results import row_order
 
 _NEGATIVE = ("negation", "refutation", "tie", "choice")
 _LONGEST_CYCLE = 12
@@ -24,13 +21,14 @@ def explain_query(claims: Claims, query: Query, limit: int) -> Explanation:
     roots: list[Step] = []
     try:
         for table, truth in ((true, TRUE), (undefined, UNDEFINED)):
-            for row in nsmallest(limit - len(roots), table.rows, key=row_order):
+            for row in sorted_rows(table.rows)[: limit - len(roots)]:
                 roots.append(_answer(claims, query, dict(zip(map(Var, query.variables), row, strict=True)), truth))
         roots += more(len(true) + len(undefined) - len(roots), "answer", TRUE if true else UNDEFINED)
         roots = roots or [_no_answer(claims, query)]
         claims.complete(roots)
+        for step in list(reached(roots)):
+            step.because += claims.instead(step)
         for root in roots:
-            root.because += claims.instead(root)
             if root.truth == UNDEFINED:
                 root.because = [*_cycle(root), *root.because]
     except NotAskedError as error:

@@ -137,10 +137,7 @@ class Claims:
     def _failures(self, predicate: Predicate, pattern: Pattern, computed: int) -> list[Step]:
         self.evidence.check(predicate, pattern)
         candidates = self.contest.candidates(predicate, pattern) if self.book.rivalries(predicate) else []
-        if is_value(pattern):
-            steps = self._fates(candidates)
-        else:
-            steps = self._losers(candidates)
+        steps = self._fates(candidates) if is_value(pattern) else self._losers(candidates)
         applying = {each.reading for each in candidates}
         for reading in self.book.rules_for(predicate, pattern):
             if reading not in applying and head_binding(reading, pattern) is not None:
@@ -204,10 +201,8 @@ class Claims:
         ):
             return []
         winners = (rival.candidate for rival in self.contest.rivals(predicate, row) if rival.opposed == TRUE)
-        found = dict.fromkeys(literal_text(*each[:2]) for each in winners if self.evidence.truth(*each[:2]) == TRUE)
-        return [
-            Step("instead", f"{each} is concluded instead", TRUE, literal=each) for each in islice(found, CASES_SHOWN)
-        ]
+        found = dict.fromkeys(each[:2] for each in winners if self.evidence.truth(*each[:2]) == TRUE)
+        return [self.reporter.instead(self.supports.of(goal)) for goal in islice(found, CASES_SHOWN)]
 
     def _denials(self, candidate: Candidate, cycle: Stratum) -> Iterator[Goal]:
         """The true literals that the reasons for a candidate's conditions reach, by way of any false ones."""

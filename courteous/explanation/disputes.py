@@ -50,6 +50,9 @@ class Reporter:
             step.text += f", {with_values(dict(step.bindings))}"
         return step
 
+    def instead(self, winner: Candidate) -> Step:
+        return self._about("instead", "{rule} gives {literal} instead", TRUE, winner, [])
+
     def _opposition(self, rival: Rival, always: bool) -> list[Step]:
         mutex, given = rival.rivalry.mutex, rival.rivalry.given
         if mutex is None or (mutex.given == ALWAYS and not always):

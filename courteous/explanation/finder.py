@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING
 
 from courteous.compiler.runtime.relations import Index, extend_index
 from courteous.compiler.runtime.values import Row
-from courteous.compiler.table import Table
-from courteous.results import row_order
+from courteous.compiler.table import Table, sorted_rows
 
 if TYPE_CHECKING:
     from courteous.backends.arrow import ArrowTable
@@ -22,7 +21,7 @@ class Finder:
     """With `sort`, rows that come from an engine are put in order, so that each engine gets the same explanation."""
 
     def __init__(self, table: Table, sort: bool = False) -> None:
-        self.table = Table(table.arity, sorted(table.rows, key=row_order)) if sort and len(table) < _FEW_ROWS else table
+        self.table = Table(table.arity, sorted_rows(table.rows)) if sort and len(table) < _FEW_ROWS else table
         self.sort = sort and self.table is table
         self.indexes: dict[tuple[int, ...], Index] = {}
         self.scanned: dict[tuple[tuple[int, ...], Row], Table] = {}
@@ -48,7 +47,7 @@ class Finder:
 
     def _rows(self, table: Table) -> Iterable[Row]:
         if len(table) < _FEW_ROWS:
-            return sorted(table.rows, key=row_order) if self.sort and len(table) > 1 else table.rows
+            return sorted_rows(table.rows) if self.sort and len(table) > 1 else table.rows
         return _in_batches(table) if self.in_arrow and hasattr(table, "data") else table.rows  # type: ignore[arg-type]
 
 

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from courteous.compiler.errors import printable
 from courteous.explanation.steps import Step
 
 DEEPEST = 24
@@ -55,11 +56,6 @@ def as_text(roots: Sequence[Step], depth: int | None = None, colour: bool = Fals
         pieces = (_branches(line.lasts), _FAINT), (line.step.text, _emphasis(line)), (_reference(line), _FAINT)
         lines.append("".join([painted(*piece) for piece in pieces]))
     return "\n".join(lines) + "\n"
-
-
-def printable(text: str) -> str:
-    """A file's control characters must not reach the terminal."""
-    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
 
 
 def _branches(lasts: tuple[bool, ...]) -> str:

@@ -9,6 +9,7 @@ from courteous.explanation.outline import as_text, outline
 from courteous.explanation.steps import STATUSES, Step, reached
 
 _LONGEST_REASON = 400
+_ONE_SCREEN = 25  # lines
 
 
 @dataclass(frozen=True, repr=False)
@@ -79,7 +80,9 @@ class Explanation:
         closings = [0 if line.opens else depths[n] - depths[n + 1] for n, line in enumerate(lines)]
         ids = {step: number for number, step in enumerate(reached(self.roots))}
         rows = zip(lines, closings, strict=True)
-        return render("explanation/page.html.j2", explanation=self, rows=rows, ids=ids, source_of=write_statement)
+        unfolded = max(depths) if len(lines) <= _ONE_SCREEN else 2
+        values = {"explanation": self, "rows": rows, "ids": ids, "unfolded": unfolded, "source_of": write_statement}
+        return render("explanation/page.html.j2", **values)
 
 
 def _summary(root: Step) -> str:

@@ -33,7 +33,12 @@ class Step:
 
     @property
     def where(self) -> str:
-        return str(self.place._replace(column=0)) if self.place else ""
+        return line_of(self.place)
+
+
+def line_of(place: Place | None) -> str:
+    """`FILE:LINE`."""
+    return str(place._replace(column=0)) if place else ""
 
 
 def reached(roots: Iterable[Step]) -> Iterator[Step]:

@@ -8,11 +8,11 @@ from pathlib import Path
 from textwrap import indent
 from typing import Unpack
 
-from courteous.compiler.errors import InputError
+from courteous.compiler.errors import InputError, printable
 from courteous.compiler.source import Place
 from courteous.compiler.syntax.formats import EXTENSIONS
 from courteous.folders import files_in
-from courteous.rules import load
+from courteous.rules import Rules, load
 from courteous.settings import Options, Settings
 from courteous.tables import Facts
 from courteous.testing.cases import SUFFIX, Suite, read_cases
@@ -37,7 +37,7 @@ class Report:
 
     def __str__(self) -> str:
         failed = [outcome for outcome in self.outcomes if not outcome.passed]
-        blocks = [f"FAILED {_printable(each.case.name)}\n{indent(each.details, '  ')}\n" for each in failed]
+        blocks = [f"FAILED {printable(each.case.name)}\n{indent(each.details, '  ')}\n" for each in failed]
         return f"{''.join(blocks)}{self.coverage}{len(self.outcomes) - len(failed)} passed, {len(failed)} failed.\n"
 
     def to_junit(self) -> str:
@@ -58,6 +58,8 @@ def run_cases(
     settings = replace(settings, report=cache(settings.report))  # each case would repeat the rules' warnings
     settings.warm_up()
     files = files_in(map(Path, paths), SUFFIX)
+    for missing in (file for file in files if not file.exists()):
+        raise InputError("there is no such file or folder", Place(str(missing)))
     rule_files = [file for file in files if file.suffix.lower() != SUFFIX]
     suites = [read_cases(file) for file in [file for file in files if file not in rule_files] or _beside(rule_files)]
     shared = [*facts] if isinstance(facts, list | tuple) else [] if facts is None else [facts]
@@ -66,6 +68,7 @@ def run_cases(
         if cases := [case for case in suite.cases if only.casefold() in case.name.casefold()]:
             rules = load(*map(_plainly, rule_files or suite.rules or [_rules_of(suite)]), format=format)
             report.coverage.include(rules.compiler.survey)
+            rules += Rules(tuple(suite.helpers))
             report.suites[suite.file] = [
                 run_case(rules, suite, each, shared, settings, report.coverage) for each in cases
             ]
@@ -92,7 +95,3 @@ def _plainly(file: str | Path) -> str:
     """One name for a file, however each suite reaches it, so that its rules are counted once."""
     resolved = Path(file).resolve()
     return str(resolved.relative_to(Path.cwd()) if resolved.is_relative_to(Path.cwd()) else resolved)
-
-
-def _printable(name: str) -> str:
-    return "".join(c if c.isprintable() else " " for c in name)

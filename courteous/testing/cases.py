@@ -35,7 +35,8 @@ class Case:
 class Suite(NamedTuple):
     file: str
     rules: list[str]  # the files that it names, if any
-    shared: Case  # what comes before the first case
+    helpers: list[Statement]  # rules of its own, which come before the first case
+    shared: Case  # the facts that come before the first case
     cases: list[Case]
 
 
@@ -45,11 +46,16 @@ def read_cases(path: str | PathLike[str]) -> Suite:
 
 class _CasesParser(StatementParser):
     def suite(self) -> Suite:
-        suite = Suite(self.source.name, [], Case("", Place(self.source.name)), [])
+        suite = Suite(self.source.name, [], [], Case("", Place(self.source.name)), [])
         while self.peek():
             current, place = suite.cases[-1] if suite.cases else suite.shared, self.place(self.index)
             if not self._accept_directive():
-                current.statements.append(self._fact())
+                statement = self.statement()
+                is_fact = isinstance(statement, Rule) and statement.body == TRUE
+                if suite.cases and not is_fact:
+                    hint = "move this above the first case, or into a rule file"
+                    raise InputError("a case holds only facts and expectations", place, hint)
+                (current.statements if is_fact else suite.helpers).append(statement)
                 continue
             match self.peek(-1).lower():
                 case "case":
@@ -79,12 +85,6 @@ class _CasesParser(StatementParser):
         if goes_on and (hint := did_you_mean(self.peek(), _DIRECTIVES)):
             raise InputError(f"{self.peek()} starts no statement", self.here, hint)
         return False
-
-    def _fact(self) -> Statement:
-        place, statement = self.place(self.index), self.statement()
-        if not isinstance(statement, Rule) or statement.body != TRUE:
-            raise InputError("a case holds only facts and expectations", place, "put this in a rule file")
-        return statement
 
     def _string(self, what: str) -> str:
         if not self.peek().startswith('"'):

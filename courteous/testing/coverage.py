@@ -14,6 +14,7 @@ from courteous.compiler.syntax.clp_writer import write_literal, write_term
 from courteous.compiler.syntax.tree import EMPTY_LABEL, OVERRIDES, Predicate, Rule
 from courteous.compiler.terms import is_value
 from courteous.compiler.theory import Theory
+from courteous.explanation.steps import line_of
 
 _FIRED, _WON, _DECIDED = (Atom(Predicate("coverage", 1, False, role), (RULE,)) for role in ("fired", "won", "decided"))
 _USED = Atom(Predicate("coverage", 2, False, "used"), (RIVAL_LABEL, LABEL))
@@ -39,9 +40,8 @@ class Coverage:
         for rule in survey.rules:
             label = f"<{write_term(rule.label)}> " * (rule.label != EMPTY_LABEL)
             is_priority = all(head.predicate == OVERRIDES for head in rule.heads)
-            (self.priority_rules if is_priority else self.rules)[place_of(rule.at)] = label + write_literal(
-                rule.heads[0]
-            )
+            names = self.priority_rules if is_priority else self.rules
+            names[place_of(rule.at)] = label + write_literal(rule.heads[0])
         for chain in survey.chains:
             self.priorities |= {(place_of(chain.at), pair): None for pair in pairwise(chain.labels)}
         for fact in survey.ruleset if OVERRIDES in survey.facts else ():
@@ -69,7 +69,7 @@ class Coverage:
         rules, priorities = len(self.rules), len(self.priorities) + len(self.priority_rules)
         summary = f"Coverage: {rules - unfired} of {rules} rules fired, {rules - unfired - unwon} won"
         lines = [summary + f"; {priorities - unused} of {priorities} priorities used" * bool(priorities) + "."]
-        lines += [f"  {kind}: {text}" + (f"  [{at._replace(column=0)}]" if at else "") for kind, text, at in gaps]
+        lines += [f"  {kind}: {text}" + (f"  [{line_of(at)}]" if at else "") for kind, text, at in gaps]
         return "\n".join(lines) + "\n"
 
 

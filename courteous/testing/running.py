@@ -15,6 +15,7 @@ from courteous.compiler.syntax.tree import OVERRIDES, Literal, Predicate
 from courteous.compiler.syntax.walk import find
 from courteous.compiler.table import Table
 from courteous.explanation import Explanation, explain
+from courteous.explanation.steps import line_of
 from courteous.instrumented import solve_with
 from courteous.problem import Problem
 from courteous.queries import Query
@@ -39,7 +40,7 @@ class Failure(NamedTuple):
         return f"expected {'' if wanted == 'yes' else wanted + ' '}{write_formula(query)}, but {outcome}"
 
     def __str__(self) -> str:
-        return f"{self.expectation.place._replace(column=0)}: {self.message}\n{self.explanation}"
+        return f"{line_of(self.expectation.place)}: {self.message}\n{self.explanation}"
 
 
 class Outcome(NamedTuple):
@@ -54,7 +55,9 @@ class Outcome(NamedTuple):
 
     @property
     def details(self) -> str:
-        return f"{self.error}\n" if self.error else "".join(map(str, self.failures))
+        if self.error:
+            return f"{line_of(self.case.place)}: the rules stopped on this case\n{self.error}\n"
+        return "\n".join(map(str, self.failures))
 
 
 def run_case(

@@ -51,6 +51,10 @@ def tidy(cell: str) -> str:
     return (cell if cell.isascii() and "\r" not in cell else cell.replace("\r\n", "\n").translate(_SPACES)).strip()
 
 
+def is_blank(cell: Any) -> bool:
+    return isinstance(cell, str) and not (cell[:1].isalnum() or tidy(cell))
+
+
 class ColumnReader:
     """Reads one column. `texts` gives its text cells, which show how it spells numbers and dates."""
 

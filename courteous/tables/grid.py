@@ -13,9 +13,10 @@ from courteous.compiler.runtime.table import Sort
 from courteous.compiler.runtime.values import Row, String
 from courteous.compiler.source import Place
 from courteous.compiler.table import Table
-from courteous.tables.cells import Style
+from courteous.tables.cells import Style, is_blank
 from courteous.tables.columns import BadRowError, read_column
 from courteous.tables.fields import Shape, fold
+from courteous.tables.spellings import number_readings
 
 _TOTAL = re.compile(r"\s*(?:(?:grand |sub)?totals?|summ?e?|gesamt)\b", re.IGNORECASE)
 
@@ -115,9 +116,9 @@ def to_table(grid: Grid, shapes: Sequence[Shape]) -> tuple[Shape, Located]:
         try:
             return reader(grid.columns[numbers[position]], shape.fields[position], grid.style)
         except BadRowError as bad:
-            if bad.row == grid.length - 1 and _ends_with_total(grid):
-                hint = f"delete it; it cannot be read as data, because {bad.cause}"
-                raise InputError("this row looks like a total", grid.place(bad.row, numbers[position]), hint) from None
+            if bad.row == grid.length - 1 and _ends_with_total(grid) and is_blank(grid.last_row[numbers[position]]):
+                at = grid.place(bad.row, numbers[position])
+                raise InputError("this row looks like a total", at, "delete it, or fill in this cell") from None
             message = f"column {names[position] or position + 1} of {shape.name}: {bad.cause}"
             raise InputError(message, grid.place(bad.row, numbers[position]), bad.cause.hint, bad.cause.notes) from None
 
@@ -140,7 +141,12 @@ def to_table(grid: Grid, shapes: Sequence[Shape]) -> tuple[Shape, Located]:
 
 
 def _ends_with_total(grid: Grid) -> bool:
-    return grid.length > 2 and any(isinstance(cell, str) and _TOTAL.match(cell) for cell in grid.last_row)
+    """Whether the last row is labelled as one, or has nothing but numbers after an empty first cell."""
+    if grid.length < 3 or not grid.last_row:
+        return False
+    texts = [cell for cell in grid.last_row if isinstance(cell, str) and not is_blank(cell)]
+    unlabelled = is_blank(grid.last_row[0]) and all(number_readings(text.strip()) for text in texts)
+    return unlabelled or any(map(_TOTAL.match, texts))
 
 
 def _refuse_totals(grid: Grid, table: Located) -> None:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from courteous.compiler.errors import InputError
 from courteous.compiler.source import Place
-from courteous.tables.cells import Style, tidy
+from courteous.tables.cells import Style, is_blank, tidy
 from courteous.tables.fields import Shape, fold
 from courteous.tables.grid import Grid, plural
 
@@ -25,10 +25,6 @@ class Layout(NamedTuple):
     @property
     def names(self) -> list[str] | None:
         return None if self.header is None else [" ".join(tidy(str(cell)).split()) for cell in self.header]
-
-
-def is_blank(cell: Any) -> bool:
-    return isinstance(cell, str) and not (cell[:1].isalnum() or tidy(cell))
 
 
 def filled(row: Cells) -> int:
@@ -111,7 +107,7 @@ def grid_of_columns(
         lambda row, column: place(row, None if column is None else kept[column]),
         locate(max(layout.start - 1, 0), None),
         layout.assumed,
-        [cell for column in columns for cell in _listed(column[-1:])],
+        [cell for number in kept for cell in _listed(columns[number][-1:])],
     )
 
 

@@ -41,6 +41,7 @@ _AMOUNT = (
     rf"(?P<before>[-+(]?) ?(?:{CURRENCY})? ?(?P<inside>[-(]?)(?P<digits>[0-9.,][0-9.,' ]*?)"
     rf"(?P<exponent>[eE][-+]?[0-9]{{1,3}})?(?P<after>[-)]?) ?(?:{CURRENCY})?(?P<last>\)?)"
 )
+_NOTHING = f"(?:{CURRENCY}) *-|- *(?:{CURRENCY})"  # zero, in a spreadsheet's accounting format
 _SIGNS = {"": "", "+": "", "-": "-", "()": "-"}
 _DIGITS = {
     # Groups are of three digits, or in India of two before the last.
@@ -116,6 +117,8 @@ def number_readings(text: str) -> Readings:
     """`1,234.50`, `1 234,5`, `$12`, `(3.10)`, `7-` and `1.5E+3`, by decimal mark."""
     if text.isidentifier() and not re.match(CURRENCY, text):
         return {}
+    if "-" in text and re.fullmatch(_NOTHING, text):
+        return dict.fromkeys(DECIMAL_MARKS, 0)
     amount = re.fullmatch(_AMOUNT, _ascii(text)) if len(text) < _LONGEST else None
     sign = _SIGNS.get("".join(amount.group("before", "inside", "after", "last"))) if amount else None
     found: Readings = {}

@@ -68,6 +68,11 @@ def test_values_stay_what_they_are(read):
         assert read("input t(x).", f"x\n{cell}\n") == [f"t({value})."]
 
 
+def test_the_accounting_format(read):
+    content = 'a,x\n1," $1,234.50 "\n2, $-   \n3, $(3.10)\n'
+    assert read("input t(a, x: number).", content) == ["t(1, 1234.5).", "t(2, 0).", "t(3, -3.1)."]
+
+
 def test_one_column_with_decimal_commas(read):
     assert read("input t(x: number).", "x\n1,5\n2,25\n") == ["t(1.5).", "t(2.25)."]
 
@@ -152,6 +157,8 @@ def test_a_row_of_totals(read):
     rules = "input t(id, x: number)."
     with pytest.raises(InputError, match=r"t.csv:4: error: this row is the total"):
         read(rules, "id,x\na,1.5\nb,2\nTotal,3.5\n")
+    with pytest.raises(InputError, match=r"t.csv:4: error: this row is the total"):
+        read(rules, "id,x\na,1.5\nb,2\n,3.5\n")
     assert len(read(rules, "id,x\nitem,10\nday,20\ntotal,500\n")) == 3
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
 
+from courteous.backends.naming import comment_text
+from courteous.backends.sql.builtins import SORT_TESTS
 from courteous.backends.sql.catalog import Catalog, quoted
 from courteous.backends.sql.conversion import matches
 from courteous.backends.sql.operands import DECIMALS, sort_of, sql_type, text_literal
@@ -16,7 +18,7 @@ from courteous.compiler.syntax.tree import Call, Predicate, Term, Var
 
 PLACES = 6
 _TYPES = {Sort.NUMBER: "number", Sort.DATE: "date", Sort.SYMBOL: "symbol", Sort.STRING: "string"}
-_ORDERED = "ordered"
+_ORDERED, _ASKED = "ordered", "asked"  # notes that it is compared with `<`, or that a rule asks what sort it is
 
 
 def with_typed_inputs(program: Program) -> Program:
@@ -33,9 +35,10 @@ def _typed(predicate: Predicate, column: int, kind: Kind, usage: "_Usage") -> Ki
     allowed = [sort for sort in _TYPES if sort & kind.sorts]
     seen = usage.seen.get((predicate, column), set())
     sorts = allowed if len(allowed) == 1 else [sort for sort in allowed if sort in seen]
-    if len(sorts) > 1 or Sort.COMPOUND in seen:
+    if len(allowed) > 1 and (len(sorts) > 1 or not seen.isdisjoint((Sort.COMPOUND, _ASKED))):
         uses = " and ".join(f"a {name}" for sort, name in {**_TYPES, Sort.COMPOUND: "compound"}.items() if sort in seen)
-        message = f"SQL needs one plain type for column {column + 1} of {predicate}, which the rules use as {uses}"
+        reason = "whose type the rules test" if _ASKED in seen else f"which the rules use as {uses}"
+        message = f"SQL needs one plain type for column {column + 1} of {predicate}, {reason}"
         raise UnsupportedError(message, hint="give its type in an `input` declaration, or its rows with --facts")
     sort = sorts[0] if sorts else Sort.NUMBER if _ORDERED in seen else Sort.SYMBOL
     return Kind(DECIMALS, places=PLACES) if sort == Sort.NUMBER else of_sorts(sort)
@@ -72,6 +75,11 @@ class _Usage:
                     self._meet(object(), *args)
                 case Each("member", (value, tuple() as items)) | Check("member", (value, tuple() as items)):
                     self._meet(object(), value, *items[1:])
+                case Check("isInteger" | "isNatural" | "isEven" | "isOdd", args):
+                    self._meet(object(), *args, 0)
+                case Check(name, args) if name in SORT_TESTS:
+                    self._meet(node := object(), *args)
+                    self.notes[node].add(_ASKED)
                 case Check(name, args):
                     self._meet(object(), Call(name, args))
         if clause.reduce in ("sum", "avg"):
@@ -110,8 +118,8 @@ def described(catalog: Catalog, predicate: Predicate) -> str:
     return ", ".join(f"{name}: {of_type}" for name, of_type in zip(names, types, strict=True)) or "any row"
 
 
-def reading(catalog: Catalog, predicate: Predicate) -> tuple[str, list[tuple[str, str]]]:
-    """A query for the input's rows; and queries that must find no row, each with what it means if one does."""
+def reading(catalog: Catalog, predicate: Predicate) -> tuple[str, list[str]]:
+    """A query for the input's rows; and queries that raise an error if it cannot read them exactly."""
     table, declared = catalog.table(predicate, "given"), catalog.declared(predicate)
     given = [*map(quoted, declared or (f"c{number + 1}" for number in range(predicate.arity)))]
     source = table if declared or not given else f'{table} AS "given"({", ".join(given)})'
@@ -119,16 +127,26 @@ def reading(catalog: Catalog, predicate: Predicate) -> tuple[str, list[tuple[str
     # Through text, so that a floating-point number means what it prints as.
     values = [_cast(f"CAST({column} AS VARCHAR)", kind) for column, kind in pairs] or ["TRUE"]
     columns = ", ".join(f"{value} AS {name}" for value, name in zip(values, catalog.columns(predicate), strict=True))
-    checks = [
-        (f"{source} WHERE {test}", f"column {column} of {table} has {fault}")
+    faults = " ".join(
+        f"WHEN {test} THEN {message(f'column {column} of {table} has {fault}')}"
         for column, kind in pairs
         for test, fault in _faults(column, kind)
-    ]
-    return f"SELECT DISTINCT {columns} FROM {source}", checks
+    )
+    rows = f'(SELECT CASE {faults} END AS "fault" FROM {source}) AS "_rows" WHERE "fault" IS NOT NULL'
+    return f"SELECT DISTINCT {columns} FROM {source}", [error_if_any(rows, '"fault"')] * bool(faults)
+
+
+def message(text: str) -> str:
+    return text_literal(comment_text(text.replace('"', "")))
+
+
+def error_if_any(rows: str, error: str) -> str:
+    return f"SELECT ERROR({error}) FROM {rows} LIMIT 1"
 
 
 def _cast(text: str, kind: Kind) -> str:
-    return text if kind.within(Sort.TEXT) else f"CAST({text} AS {sql_type(kind)})"
+    """By way of its bytes, text loses its column's collation, under which `Gold` might equal `gold`."""
+    return f"DECODE(ENCODE({text}))" if kind.within(Sort.TEXT) else f"CAST({text} AS {sql_type(kind)})"
 
 
 def _faults(column: str, kind: Kind) -> Iterator[tuple[str, str]]:
@@ -138,6 +156,9 @@ def _faults(column: str, kind: Kind) -> Iterator[tuple[str, str]]:
     }
     if sort_of(kind) not in shapes:
         yield f"{column} IS NULL", "a NULL"
+        # As text, 1.5 and 1.50 would not be equal.
+        fractional = matches(f"LOWER(TYPEOF({column}))", "^(decimal|double|float)")
+        yield fractional, "decimal numbers, and is read as text: declare it as a number in an input declaration"
     else:
         pattern, meaning = shapes[sort_of(kind)]
         text = f"COALESCE(CAST({column} AS VARCHAR), {text_literal('')})"

@@ -41,8 +41,8 @@ def script(program: Program, dialect: Dialect) -> str:
     def sql(query: str) -> str:
         return dialect.translate(query, pretty=True)
 
-    def refusal(rows: str, message: str) -> str:
-        return sql(f"SELECT ERROR({text_literal(comment_text(message.replace(chr(34), '')))}) FROM {rows} LIMIT 1")
+    def refusal(rows: str, reason: str) -> str:
+        return sql(inputs.error_if_any(rows, inputs.message(reason)))
 
     readings = {predicate: inputs.reading(catalog, predicate) for predicate in program.inputs}
     defines = [Define(catalog.table(predicate), query, (), True) for predicate, (query, _) in readings.items()]
@@ -52,7 +52,7 @@ def script(program: Program, dialect: Dialect) -> str:
     return render(
         f"sql/{dialect.name}.sql.j2",
         inputs=[(name(catalog.table(p, "given")), comment_text(inputs.described(catalog, p))) for p in program.inputs],
-        input_checks=[refusal(*check) for _, checks in readings.values() for check in checks],
+        input_checks=[sql(check) for _, checks in readings.values() for check in checks],
         givens=[_given(name(each.name), each.table, dialect) for each in plan.statements if isinstance(each, Load)],
         defines=[each._replace(name=name(each.name), query=sql(each.query)) for each in defines],
         failure_checks=[

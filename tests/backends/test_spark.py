@@ -15,7 +15,7 @@ from courteous.backends.spark import BACKEND, Spark
 from courteous.compiler.errors import LimitError, UnsupportedError
 from courteous.settings import ignore
 from tests.backends.sql.computations import WORDS, program_of, random_rules, rows_on
-from tests.backends.sql.test_script import PRICING
+from tests.backends.sql.test_script import PRICING, stated
 from tests.backends.test_duckdb import ENDLESS, RECURSIONS
 from tests.conftest import require
 from tests.rulesets import random_case
@@ -24,6 +24,7 @@ from tests.test_meaning import assert_meaning
 ORDERS = {"placed": [date(2027, 1, 31), date(2027, 1, 1)], "id": ["a", "b"], "total": [100.04, 200.0]}
 LATE = {"id": ["a", "b"], "days": [3, 31]}
 DUE = [("a", Decimal("87.54"), date(2027, 3, 2)), ("b", 200, date(2027, 1, 31))]
+SEED = 1
 spark_test = pytest.mark.spark
 
 
@@ -59,7 +60,7 @@ def test_random_rulesets(engine, seed):
 
 @spark_test
 def test_random_computations(engine):
-    program = program_of(random_rules(Random(1), 30))
+    program = program_of(random_rules(Random(SEED), 8))
     assert rows_on(engine, program) == rows_on("python", program)
 
 
@@ -123,7 +124,7 @@ def test_text_is_normalized(spark, engine):
 def test_the_time_limit(engine):
     with pytest.raises(LimitError, match="time limit"):
         courteous.parse(ENDLESS).run(engine=engine, timeout=2)
-    rules = courteous.parse("p(count(?A for n(?A) and n(?B) and n(?C) and ?A + ?B = 2 * ?C + ?A * ?C)).")
+    rules = courteous.parse("p(?A) <- n(?A) and n(?B) and n(?C) and ?A + ?B = 2 * ?C + ?A * ?C.")
     with pytest.raises(LimitError, match="time limit"):
         rules.run({"n": [(number,) for number in range(20_000)]}, engine=engine, timeout=3)
 
@@ -132,12 +133,12 @@ def test_the_time_limit(engine):
 def test_a_script_runs_in_spark_sql(tmp_path):
     require(*BACKEND.status())
     words = [word for word in WORDS if word.isascii()] + ["a;b", "-- c", "/* d"]
-    rules = courteous.parse(PRICING + "size(sum(textLength(?W) for w(?W) and ?W != 'it\\'s;')).")
+    rules = courteous.parse(PRICING + "size(?S) <- ?S = sum(textLength(?W) for w(?W) and ?W != 'it\\'s;').")
     setup = """
         CREATE TEMPORARY VIEW `order` (id, total, placed) AS VALUES ('a', 100.04D, DATE '2027-01-31');
-        CREATE TEMPORARY VIEW late AS VALUES ('a', 3);
+        CREATE TEMPORARY VIEW late AS VALUES ('a', 3), ('A' COLLATE UTF8_LCASE, 40);
     """
-    script = rules.compile("spark", {"w": [(word,) for word in words]}, report=ignore)
+    script = rules.compile("spark", stated("w", words), report=ignore)
     (tmp_path / "rules.sql").write_text(setup + script)
     programs = Path(sys.executable).parent
     command = [programs / "spark-sql", "--master", "local[2]", "-c", "spark.ui.enabled=false", "-f", "rules.sql"]

@@ -1,5 +1,6 @@
 """Compiled scripts, run by DuckDB alone."""
 
+import re
 from datetime import date
 from decimal import Decimal
 
@@ -9,6 +10,7 @@ from hypothesis import assume, given, settings
 
 import courteous
 from courteous.compiler.errors import UnsupportedError
+from courteous.compiler.runtime.values import show
 from courteous.settings import ignore
 from tests.backends.sql.computations import WORDS, random_rules
 from tests.rulesets import cases, randoms
@@ -25,10 +27,18 @@ due(?O, round(?T * (100 - ?P) / 100, 2), addDays(?D, 30)) <- order(?O, ?T, ?D) a
 
 
 def run_script(rules, setup="", facts=None, **options):
+    """Inputs that the setup does not make are empty."""
+    script = courteous.parse(rules).compile("sql", facts, report=ignore, **options)
+    for name, columns in re.findall(r'^-- +("\w+") \((.*)\)$', script, re.MULTILINE):
+        setup += f"CREATE TABLE IF NOT EXISTS {name} AS SELECT {'0, ' * columns.count(',')} 0 LIMIT 0;"
     connection = duckdb.connect()
-    connection.execute(setup + courteous.parse(rules).compile("sql", facts, report=ignore, **options))
+    connection.execute(setup + script)
     tables = {name.lower() for (name,) in connection.execute("SHOW TABLES").fetchall()}
     return lambda name: set(connection.table(f'"{name}"').fetchall()) if name.lower() in tables else set()
+
+
+def stated(name, values):
+    return courteous.parse(" ".join(f"{name}({show(value)})." for value in values))
 
 
 def orders(total):
@@ -50,6 +60,24 @@ def test_an_input_is_never_rounded_or_skipped(total):
         run_script(PRICING, orders(total))
 
 
+def test_decimals_are_not_compared_as_text():
+    with pytest.raises(duckdb.Error, match="declare it as a number"):
+        run_script("p(?X) <- a(?X) and b(?X).", "CREATE TABLE a AS SELECT 1.5; CREATE TABLE b AS SELECT 1.50;")
+
+
+def test_text_is_compared_exactly_whatever_the_collation():
+    setup = "CREATE TABLE t(x VARCHAR COLLATE NOCASE); INSERT INTO t VALUES ('gold'), ('Gold'), ('a');"
+    rows = run_script("p(?X) <- t(?X) and ?X != gold. q(?X) <- t(?X) and ?X < a.", setup)
+    assert (rows("p"), rows("q")) == ({("Gold",), ("a",)}, {("Gold",)})
+    with pytest.raises(duckdb.Error, match="RESET default_collation"):
+        run_script("p(?X) <- t(?X).", "SET default_collation = nocase;")
+
+
+def test_names_that_differ_in_case_stay_apart():
+    rows = run_script("aB(1) <- n(?). ab(2) <- n(?). p(?x, ?X) <- aB(?x) and ab(?X). n(0).")
+    assert rows("p") == {(1, 2)}
+
+
 def test_it_cites_rules_and_says_how_to_run_it():
     script = courteous.parse(PRICING, name="pricing.clp").compile("sql", report=ignore)
     assert "pricing.clp:4 <bulk>" in script
@@ -65,7 +93,7 @@ def test_a_failed_computation_is_an_error():
 def test_text_stays_text():
     words = [*WORDS, "'); DROP TABLE t; --", "*/ x /*", "a\n.shell ls\n"]
     rules = "<'*/ \"; --'> 'p\"; --'(?X, '\\'; --') <- w(?X) and ?X != '${a}\\\\'."
-    assert run_script(rules, facts={"w": [(word,) for word in words]})("p") == {(word, "'; --") for word in words}
+    assert run_script(rules, facts=stated("w", words))("p") == {(word, "'; --") for word in words}
 
 
 @pytest.mark.parametrize(
@@ -73,7 +101,8 @@ def test_text_stays_text():
     [
         ("m(a, b). m(b, a). wins(?X) <- m(?X, ?Y) and naf wins(?Y).", "sql", "a cycle through negation"),
         ("m(a, b). r(a). r(?Y) <- r(?X) and m(?X, ?Y).", "spark", "recursion, as in r"),
-        ("p(?X) <- t(?X) and isNumber(?X).", "sql", "the type of column 1 of t/1"),
+        ("p(?X) <- t(?X) and isNumber(?X).", "sql", "column 1 of t/1, whose type the rules test"),
+        ("p(?X) <- t(?X) and (?X = 1 or ?X = gold).", "sql", "use as a number and a symbol"),
     ],
 )
 def test_refusals(rules, target, named):

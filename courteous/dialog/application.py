@@ -22,6 +22,7 @@ from courteous.dialog.forms import Field, Form
 from courteous.dialog.goals import Goal
 from courteous.dialog.profiles import Schemas
 from courteous.dialog.relevance import REFUSE, Question
+from courteous.dialog.retelling import private_predicates
 from courteous.dialog.secrecy import Secrecy
 from courteous.problem import Problem
 from courteous.rules import Rules, load
@@ -33,7 +34,7 @@ SAY = Predicate("say", 2)
 PROFILE = "profile.dmml"
 TABLES = (".csv", ".tsv", ".xlsx", ".parquet", ".json", ".jsonl")
 TURN_SECONDS = 10.0
-# What a user types to give a command, and the predicates that the manager reads.
+# What a user types to give a command.
 _RESERVED = ("help", "cancel", "exit", "operator", "why", "yes", "no")
 
 Answers = Mapping[Field, Value]
@@ -91,7 +92,10 @@ class Application:
         forms = list(self.forms.values())
         self.fields = [field for form in sorted(forms, key=lambda form: form.is_task) for field in form]
         self.own = own = Survey(rules.statements)
-        statements = rules.statements + tuple(wiring.statements_for(forms, own))
+        self.graph = wiring.source_graph(own)
+        settings = Settings(**{"timeout": TURN_SECONDS, **options})  # type: ignore[arg-type]
+        adapted = wiring.adapted(own, self.fields, self.graph, settings.sensors)
+        statements = (*adapted, *wiring.statements_for(forms, own))
         self.effectors = Effectors(own.declared("effector"), effectors)
         self.secrecy = Secrecy(
             statements,
@@ -99,16 +103,18 @@ class Application:
             [REFUSE, SAY, *(field.predicate for field in self.fields if not field.secret)],
             self.effectors.declared,
         )
-        settings = Settings(**{"timeout": TURN_SECONDS, **options})  # type: ignore[arg-type]
         self.problem = Problem(Compiler(statements + tuple(self.secrecy.sealing)), facts, settings, open_inputs=True)
         ours = {*(form.predicate for form in forms), *(field.said for field in self.fields)}
         refuse_errors(wiring.findings(forms, own, [p for p in self.problem.inputs if p not in ours]))
         self.problem.report_findings()
-        self.graph = wiring.source_graph(own)
         self.actions = wiring.effectors_by_task(forms, own, self.graph)
         self.questions = {form: self._question(form) for form in self.actions}
         self.remarks = self.goal([SAY])
-        self.sealed = self.goal(rule.heads[0].predicate for rule in self.secrecy.sealing)
+        checks = [rule.heads[0].predicate for rule in self.secrecy.sealing]
+        self.sealed = self.goal(checks)
+        records = [*self.problem.tables, *own.declared("sensor"), *checks]
+        shown = {*(field.predicate for field in self.fields), *wiring.disclosed(own)}
+        self.private = private_predicates(self.graph, records, shown)
 
     def _forms(self) -> dict[str, Form]:
         forms: dict[str, Form] = {}

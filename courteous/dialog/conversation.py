@@ -14,8 +14,8 @@ from courteous.dialog.agenda import Agenda, Task
 from courteous.dialog.application import Application
 from courteous.dialog.dmml import Act, Move, Profile
 from courteous.dialog.forms import Field, as_text, key_of
-from courteous.dialog.payloads import form_of, read_payload
-from courteous.dialog.profiles import Schemas
+from courteous.dialog.payloads import form_of, gathered, read_payload
+from courteous.dialog.profiles import MAX_PEER_ELEMENTS, Schemas
 from courteous.dialog.progress import Progress, said
 from courteous.dialog.replies import notice
 from courteous.results import Conclusion
@@ -38,7 +38,7 @@ class Conversation:
         self._agenda = Agenda(app)
         self._asked: Field | None = None
         self._remarked: set[Row] = set()
-        self._peer = Schemas()
+        self._peer = Schemas(limit=MAX_PEER_ELEMENTS)
         self._ids = {letters: count(1) for letters in ("m", "a", "r", "rp")}
         self._faulty = False  # of the move in hand, as are the confirmations
         self._confirmations: list[Act] = []
@@ -102,7 +102,7 @@ class Conversation:
                 self._confirmations.append(heard)
             case _ if next(heard.payloads, None) is None:
                 return self._fault(heard, "I take fields and choices, not sentences. Ask for help to see them.")
-        return [reply for schema, payload in heard.payloads for reply in self._fill(heard, schema, payload)]
+        return [reply for each in gathered(self.app, heard.payloads) for reply in self._fill(heard, *each)]
 
     def _fill(self, heard: Act, schema: str, payload: Element) -> list[Element]:
         form = form_of(self.app, heard.kind, schema, payload)

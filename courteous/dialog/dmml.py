@@ -106,7 +106,11 @@ class Dmml(_View):
         return [part for part in self.parts if isinstance(part, Move)]
 
     def __str__(self) -> str:
-        return xml.write_xml(self.element)
+        document = Dmml(deepcopy(self.element))
+        for _, payload in (each for move in document.moves for act in move.acts for each in act.payloads):
+            if len(payload) and payload.text is None:
+                payload.text = ""  # an element that holds text is not indented, and neither is anything inside it
+        return xml.write_xml(document.element)
 
 
 @cache

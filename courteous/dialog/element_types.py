@@ -41,6 +41,11 @@ def _choose(node: Element, what: str, value: str, choices: dict[str, str]) -> st
     return choices[value]
 
 
+def _hint(declared: Element, given: dict[str, str]) -> None:
+    for hint in given.keys() & _HINTED:
+        declared.set(f"{{{HINTS}}}{hint}", given[hint])
+
+
 def _element(node: Element, schema: Element) -> Element:
     if tag(node) != "ElementType":
         raise error_at(node, f"a schema holds ElementType elements or one xs:schema, and not {tag(node)}")
@@ -49,8 +54,7 @@ def _element(node: Element, schema: Element) -> Element:
         given |= _settings(part, "type", "values", *_FACETS)
     declared = _xs.element(name=given.get("name", ""))
     declared.sourceline = node.sourceline
-    for hint in given.keys() & _HINTED:
-        declared.set(f"{{{HINTS}}}{hint}", given[hint])
+    _hint(declared, given)
     for description in node.iterchildren("{*}description"):
         declared.append(_xs.annotation(_xs.documentation(text_of(description))))
     attributes = [_attribute(each, node, schema) for each in node.iterchildren("{*}attribute")]
@@ -91,10 +95,11 @@ def _particles(node: Element) -> list[Element]:
     found = []
     for part in node.iterchildren("{*}element", "{*}group"):
         single = tag(part) == "element"
-        given = _settings(part, "type" if single else "order", "minoccurs", "maxoccurs")
+        given = _settings(part, *(("type", *_HINTED) if single else ("order",)), "minoccurs", "maxoccurs")
         nested = {"order": "seq"} | given
         particle = _xs.element(ref=given.get("type", "")) if single else _group(part, nested, _particles(part))
         particle.sourceline = part.sourceline
+        _hint(particle, given)
         for bound in ("minOccurs", "maxOccurs"):
             if bound.lower() in given:
                 particle.set(bound, given[bound.lower()].replace("*", "unbounded"))

@@ -1,11 +1,10 @@
 """What a profile lets a user say: forms, which are elements that hold fields, which hold text."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
-from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -13,11 +12,10 @@ from typing import Any
 from courteous.compiler.runtime.conversion import clean_text
 from courteous.compiler.runtime.values import Value, ValueTooLargeError, canonical, show
 from courteous.compiler.syntax.tree import Predicate
+from courteous.tables.spellings import date_readings, number_readings
 
 MAX_TEXT = 1000
-_DECIMAL = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)")
-_MIXED = re.compile(r"([0-9]+) ([0-9]+/[1-9][0-9]*)")
-_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}|[0-9]{8}")  # the second is VoiceXML's
+_MIXED = re.compile(r"([0-9]{1,30}) ([0-9]{1,9}/[1-9][0-9]{0,9})")
 _BOOLEANS = {**dict.fromkeys(["true", "yes", "y", "1"], "true"), **dict.fromkeys(["false", "no", "n", "0"], "false")}
 _WORDS = {
     "number": {">=": "at least", ">": "above", "<=": "at most", "<": "below"},
@@ -32,6 +30,17 @@ def key_of(name: str) -> str:
 
 def as_text(value: Value) -> str:
     return str(value) if isinstance(value, str | bytes) else show(value)
+
+
+def mixed_number(text: str) -> Value | None:
+    """A price such as `110 1/2`."""
+    found = _MIXED.fullmatch(" ".join(text.split()))
+    return canonical(int(found[1]) + Fraction(found[2])) if found else None
+
+
+def _only(readings: Iterable[Value]) -> Value | None:
+    distinct = set(readings)
+    return distinct.pop() if len(distinct) == 1 else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,18 +91,26 @@ class Field(_Named):
             return None
         typed = " ".join(text.split())
         with suppress(ValueError, ValueTooLargeError):
-            if self.type == "number" and (mixed := _MIXED.fullmatch(typed)):
-                return canonical(int(mixed[1]) + Fraction(mixed[2]))
             if self.type == "number":
-                return canonical(Decimal(typed)) if _DECIMAL.fullmatch(typed) else None
+                return self._number(typed)
             if self.type == "date":
-                return date.fromisoformat(typed) if _DATE.fullmatch(typed) else None
+                return _only(date_readings(typed).values())
             if self.type == "boolean":
                 return _BOOLEANS.get(typed.lower())
             typed = clean_text(text if self.secret and "\n" not in text else typed)
             alike = [choice for choice in self.choices if as_text(choice).casefold() == typed.casefold()]
             return alike[0] if len(alike) == 1 else typed
         return None
+
+    def _number(self, typed: str) -> Value | None:
+        if (mixed := mixed_number(typed)) is not None:
+            return mixed
+        readings = number_readings(typed)
+        if len(set(readings.values())) < 2:
+            return _only(readings.values())
+        # The mark in 20,000 or 20.000 comes before three digits, which may be thousands or decimals.
+        has_decimals = self.places is None or self.places >= 3
+        return readings["."] if has_decimals == ("." in typed) else None
 
     @property
     def expected(self) -> str:
@@ -151,9 +168,9 @@ class Form(_Named):
 
     @property
     def usage(self) -> str:
-        return " ".join(
-            [self.key, *(f"{each.key}=..." for each in self if not each.result)]
-        ) + f"  ({self.title})" * bool(self.title)
+        """A secret is left out: typed on this line, the terminal would show it."""
+        pairs = [f"{each.key}=..." for each in self if not (each.result or each.secret)]
+        return " ".join([self.key, *pairs]) + f"  ({self.title})" * bool(self.title)
 
     def __iter__(self) -> Iterator[Field]:
         return iter(self.fields.values())

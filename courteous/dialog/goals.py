@@ -9,6 +9,8 @@ from courteous.backends.python import evaluator, model_of
 from courteous.backends.watchdog import watched
 from courteous.compiler.analysis.graphs import reachable
 from courteous.compiler.analysis.strata import Stratum, dependencies, strata
+from courteous.compiler.passes.order_steps import Planner
+from courteous.compiler.program import Program
 from courteous.compiler.runtime.relations import StoredRelation
 from courteous.compiler.runtime.values import Row
 from courteous.compiler.syntax.tree import Predicate
@@ -21,14 +23,32 @@ from courteous.situated import Readings, Sensors
 Inputs = Mapping[Predicate, Collection[Row]]
 
 
+def _varying(program: Program) -> list[Stratum]:
+    """The strata that differ from one conversation to another."""
+    graph, varying, layers = dependencies(program.clauses), set(program.inputs), []
+    for layer in strata(program):
+        if any(not varying.isdisjoint(graph[p]) for p in layer.predicates):
+            varying.update(layer.predicates)
+            layers.append(layer)
+    return layers
+
+
+def _answers_first(program: Program) -> Program:
+    """The compiler takes an input for a table. Here each has one row at most, so joins start from those."""
+    planner = Planner(program)
+    planner.sizes |= dict.fromkeys([*program.inputs, *(p for layer in _varying(program) for p in layer.predicates)], 1)
+    return program.with_clauses(map(planner.plan, program.clauses))
+
+
 class Goal:
     def __init__(self, problem: Problem, sensors: Sensors, outputs: Iterable[Predicate]) -> None:
-        self.program = program = problem.program(outputs)
+        self.program = program = _answers_first(problem.program(outputs))
         self.sensors = sensors
         self.limits = problem.settings.limits
         self.graph = dependencies(program.clauses)
         # The compiler renames an input that rules also conclude.
         self.homes = {p._replace(role=""): p for p in program.inputs if p._replace(role="") in problem.inputs}
+        self._varying = _varying(program)
         self._evaluate = evaluator(program)
         self._facts = [StoredRelation(table.rows) for table in program.facts.values()]
 
@@ -55,15 +75,6 @@ class Goal:
         """The strata that the goals need and that differ from one conversation to another."""
         needed = reachable(self.graph, goals)
         return [layer for layer in self._varying if layer.predicates[0] in needed]
-
-    @cached_property
-    def _varying(self) -> list[Stratum]:
-        varying, layers = set(self.program.inputs), []
-        for layer in strata(self.program):
-            if any(not varying.isdisjoint(self.graph[p]) for p in layer.predicates):
-                varying.update(layer.predicates)
-                layers.append(layer)
-        return layers
 
     @cached_property
     def fixed(self) -> tuple[Relations, Relations]:

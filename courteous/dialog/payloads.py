@@ -1,6 +1,11 @@
 """Reads the answers in a payload. What is wrong is said without quoting any value."""
 
+from collections.abc import Iterable, Iterator
+from copy import deepcopy
+from itertools import groupby
 from typing import NamedTuple
+
+from lxml.builder import E
 
 from courteous.compiler.errors import did_you_mean
 from courteous.compiler.runtime.values import Value
@@ -12,6 +17,17 @@ from courteous.dialog.forms import Field, Form, key_of
 class Given(NamedTuple):
     values: dict[Field, Value | None]  # None withdraws an answer
     faults: list[str]
+
+
+def gathered(app: Application, payloads: Iterable[tuple[str, Element]]) -> Iterator[tuple[str, Element]]:
+    """Fields may come without their form around them, if only one form of their schema has them all."""
+    for (schema, is_form), run in groupby(payloads, lambda each: (each[0], key_of(each[1].tag) in app.forms)):
+        elements = [element for _, element in run]
+        keys = {key_of(element.tag) for element in elements}
+        fitting = [form for form in app.forms.values() if form.schema == schema and keys <= form.fields.keys()]
+        if not is_form and len(fitting) == 1:
+            elements = [E(fitting[0].tag, *map(deepcopy, elements))]
+        yield from ((schema, element) for element in elements)
 
 
 def form_of(app: Application, kind: str, schema: str, payload: Element) -> Form | str:

@@ -1,5 +1,6 @@
 """The schemas that profiles define, and the checking of payloads against them."""
 
+import math
 import threading
 from collections.abc import Iterable, Iterator
 from copy import deepcopy
@@ -8,10 +9,11 @@ from lxml import etree
 
 from courteous.compiler.errors import InputError
 from courteous.compiler.syntax.xml import Element, tag
-from courteous.dialog.dmml import KINDS, Act, Profile, error_at, place_at_line
+from courteous.dialog.dmml import DATATYPES, KINDS, Act, Profile, error_at, place_at_line
 from courteous.dialog.element_types import HINTS, XS, translate
+from courteous.dialog.forms import as_text, mixed_number
 
-MAX_SCHEMAS = 50
+MAX_PEER_ELEMENTS = 2000  # in the schemas that a conversation is sent, which it keeps
 # The validator's other messages quote the value, which may be a secret.
 _STRUCTURAL = ("SCHEMAV_ELEMENT_CONTENT", "SCHEMAV_CVC_ELT_", "SCHEMAV_CVC_COMPLEX_TYPE_", "SCHEMAV_CVC_TYPE_")
 
@@ -27,6 +29,7 @@ class Schema:
             raise error_at(outside, f"a profile's schema cannot {tag(outside)} another", "write it in place")
         self._validator = self.compile(self.xsd)
         self._lock = threading.Lock()  # a validator has one log of errors
+        self._amounts = [each.get("name") for each in node if each.get(f"{{{DATATYPES}}}type") == "amount"]
         self._open = {
             each.get("name"): {part.get("ref") for part in each.iter(f"{{{XS}}}element")}
             for each in self.xsd
@@ -47,6 +50,9 @@ class Schema:
         """What is wrong with it. No value is quoted."""
         bare = deepcopy(payload)
         etree.strip_attributes(bare, "origin")
+        for node in bare.iter(*self._amounts) if self._amounts else ():
+            if (amount := mixed_number(node.text or "")) is not None:
+                node.text = as_text(amount)
         for node in [*bare.iter(*self._open)] if self._open else ():
             node[:] = [child for child in node if child.tag in self._open[node.tag]]
         with self._lock:
@@ -64,7 +70,8 @@ class Schema:
 class Schemas:
     """The schemas of the profiles so far, and the kinds of act that may carry each. A later definition replaces one."""
 
-    def __init__(self, profiles: Iterable[Profile] = ()) -> None:
+    def __init__(self, profiles: Iterable[Profile] = (), limit: float = math.inf) -> None:
+        self._limit = limit  # on the number of elements in all
         self.by_id: dict[str, Schema] = {}
         self.kinds: dict[str, set[str]] = {}
         for profile in profiles:
@@ -74,8 +81,9 @@ class Schemas:
         """All of it, or if it is wrong none."""
         templates = profile.templates
         defined = {node.get("id", "").strip(): node for _, node in templates if len(node)}
-        if len(defined.keys() | self.by_id.keys()) > MAX_SCHEMAS:
-            raise error_at(profile.element, f"a conversation may have at most {MAX_SCHEMAS} schemas")
+        nodes = {name: schema.node for name, schema in self.by_id.items()} | defined
+        if sum(1 for node in nodes.values() for _ in node.iter()) > self._limit:
+            raise error_at(profile.element, f"a conversation's schemas may have at most {self._limit} elements")
         known = self.by_id | {name: Schema(node) for name, node in defined.items()}
         kinds = {name: set() if name in defined else set(self.kinds[name]) for name in known}
         for kind, node in templates:

@@ -3,10 +3,9 @@
 import os
 
 from courteous.compiler.analysis.graphs import reachable
-from courteous.compiler.pipeline import Compiler
 from courteous.compiler.runtime.values import Row
 from courteous.compiler.syntax.clp_writer import write_statement
-from courteous.compiler.syntax.tree import Declaration, Literal, Predicate, Rule, Var
+from courteous.compiler.syntax.tree import Literal, Predicate, Rule, Var
 from courteous.compiler.syntax.walk import find
 from courteous.compiler.syntax.xml import Element
 from courteous.compiler.table import Table
@@ -15,6 +14,7 @@ from courteous.dialog.agenda import Agenda
 from courteous.dialog.application import Application
 from courteous.dialog.forms import Field, as_text
 from courteous.dialog.progress import Progress
+from courteous.dialog.retelling import retell
 from courteous.dialog.wiring import USER
 from courteous.explanation import explain
 from courteous.problem import Problem
@@ -66,16 +66,18 @@ def _why(app: Application, progress: Progress, field: Field | None) -> str:
     if not field and (progress.unsettled or not goals):
         outcome = sorted(app.questions[progress.form].outcome & app.own.concluded)
         goals = [Literal(p, (Var(""),) * p.arity) for p in outcome if not app.secrecy.hides(p)]
-    statements = tuple(each for each in app.secrecy.public if not isinstance(each, Declaration))
-    compiler, tables = Compiler(statements), _public_tables(app, progress)
+    tables, settings = _public_tables(app, progress), Settings("python", app.problem.settings.timeout, report=ignore)
+    names = [{each.predicate.name for each in fields} for fields in (app.fields, progress.assumed)]
     parts = [
         f"Any {each.name} gives this outcome." + f" Here it is {as_text(value)}." * (not each.secret)
         for each, value in progress.assumed.items()
     ]
     for goal in goals[:_MOST_EXPLAINED]:
-        problem = Problem(compiler, None, Settings("python", app.problem.settings.timeout, report=ignore), [goal])
+        problem = Problem(app.secrecy.compiler, None, settings, [goal])
         problem.tables = tables
-        parts.append(str(explain(problem)).rstrip())
+        explanation = explain(problem)
+        retell(explanation.roots, app.private, *names)
+        parts.append(str(explanation).rstrip())
     text = "\n".join(parts)
     return text.replace(app.folder + os.sep, "") if app.folder.strip(".") else text
 

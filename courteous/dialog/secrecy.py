@@ -6,9 +6,11 @@ the stored passwords. Each rule that reads such a column is replaced by one that
 
 from collections.abc import Collection, Iterable
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 from courteous.compiler.errors import InputError
+from courteous.compiler.pipeline import Compiler
 from courteous.compiler.syntax.tree import (
     Declaration,
     Definition,
@@ -54,6 +56,11 @@ class Secrecy:
         self.hidden = {predicate for predicate, _ in self.columns if predicate not in effectors}
         self.sealing: list[Rule] = []  # these work out what the public rules take as given
         self.public: Ruleset = tuple(each for statement in ruleset for each in self._publish(statement))
+
+    @cached_property
+    def compiler(self) -> Compiler:
+        """For the public rules, whose inputs are all given as tables."""
+        return Compiler(tuple(each for each in self.public if not isinstance(each, Declaration)))
 
     def _spread(self, statement: Statement, shown: Collection[Predicate]) -> bool:
         places = [(column, _named(arg)) for literal in find(Literal, statement) for column, arg in _columns(literal)]

@@ -12,6 +12,7 @@ from courteous.dialog.manager import Manager
 from courteous.dialog.presentation import COMMANDS, entered, present, user_move
 
 _PAIR = re.compile(r"""([\w.-]+)\s*=\s*?(?:"([^"]*)"|(.*?))\s*(?=,?\s[\w.-]+\s*=|$)[,\s]*""")
+_GREETINGS = ("hello", "hi")
 _VERDICTS = {"yes": "confirmed", "y": "confirmed", "no": "rejected", "n": "rejected"}
 
 
@@ -57,12 +58,21 @@ class Terminal:
             if (form := self._app.forms.get(key_of(word))) and (after or not self._is_choice(first)):
                 self._recall(form)
                 return entered("open", form, self._texts(form, _pairs(after)))
-        if _PAIR.match(line.strip()) and (not self.asked or self._form_with(_pairs(line.strip()))):
+        if (pair := _PAIR.match(line.strip())) and (not self.asked or self._is_like_a_field(key_of(pair[1]))):
             return entered("answer", *self._changes(line.strip()), self._request)
         if self.asked:
             return self._answer(self.asked, line)
-        hint = did_you_mean(word, [*self._app.forms, *COMMANDS]) or "type help to see what I take"
+        if word in _GREETINGS and not rest:
+            return entered("greet")
+        if word in _VERDICTS and not rest:
+            raise InputError("there is nothing to confirm")
+        hint = did_you_mean(word, [*self._app.forms, *COMMANDS]) or "type help to see them"
         raise InputError("I take fields and choices, not sentences", hint=hint)
+
+    def _is_like_a_field(self, key: str) -> bool:
+        """An answer may hold `=`, but a mistyped correction must not be taken for one."""
+        keys = [field.key for field in self._app.fields]
+        return key in keys or bool(did_you_mean(key, keys))
 
     def _is_choice(self, word: str) -> bool:
         return self.asked is not None and self.asked.read(word) in self.asked.choices

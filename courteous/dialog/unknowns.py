@@ -13,11 +13,11 @@ from courteous.compiler.program import Program
 from courteous.compiler.runtime.aggregates import AGGREGATES
 from courteous.compiler.runtime.relations import attempt
 from courteous.compiler.runtime.table import BUILTINS, Sort
-from courteous.compiler.runtime.values import String
+from courteous.compiler.runtime.values import String, value_order
 from courteous.compiler.syntax.tree import Call, Var
 from courteous.verify.policies import operations
 from courteous.verify.policies.domain import DATE, NUMBER, Domain, Scalar, is_constant, number
-from courteous.verify.terms import Bool, Node, both, choose, divide, every, negate, plus, some
+from courteous.verify.terms import Bool, Node, both, choose, divide, either, every, negate, plus, some
 
 if TYPE_CHECKING:
     from courteous.verify.solver import Solver
@@ -50,12 +50,23 @@ def leaves(nodes: Iterable[Any]) -> set[Node]:
     return {node for node in seen if not node.args}
 
 
+def _first_present(members: Iterable[tuple[Any, Bool]]) -> list[Result]:
+    """Each value and when it is the first that is present. Priorities come to this, so it must not be quadratic."""
+    found: list[Result] = []
+    earlier: Bool = False
+    for value, there in members:
+        found.append((value, both(there, negate(earlier))))
+        earlier = either(earlier, there)
+    return found
+
+
 class Unknowns(Domain):
     """Texts are numbered as they are met, so that a large table costs nothing. Their order is therefore opaque."""
 
     def __init__(self) -> None:
         super().__init__(Program((), frozenset()))
         self.counts_days = True
+        self._applied: dict[tuple[str, tuple[Any, ...]], Result] = {}
 
     def lift(self, value: Any) -> Any:
         if type(value) is Scalar:
@@ -105,6 +116,11 @@ class Unknowns(Domain):
 
     def apply(self, name: str, args: tuple[Any, ...]) -> Result:
         """A generating relation takes all but its first argument, and gives the values for that one."""
+        if (name, args) not in self._applied:
+            self._applied[name, args] = self._apply(name, args)
+        return self._applied[name, args]
+
+    def _apply(self, name: str, args: tuple[Any, ...]) -> Result:
         builtin = BUILTINS[name]
         if not unknowns_in(args) or (name == "member" and type(args[0]) is tuple):
             value = attempt(builtin.implementation, *args)
@@ -135,6 +151,8 @@ class Unknowns(Domain):
         if not unknowns_in((values, presence)):
             found = attempt(AGGREGATES[name], *values)
             return [(found, found is not None)]
+        if name in _EXTREMES and not unknowns_in(values) and attempt(AGGREGATES[name], *values) is not None:
+            return _first_present(sorted(members, key=lambda each: value_order(each[0]), reverse=name == "max"))
         if name in ("min", "max", "the"):
             beats = {"min": "lessThan", "max": "greaterThan", "the": "notEquals"}[name]
             return [(value, both(there, negate(self._beaten(beats, value, members)))) for value, there in members]

@@ -1,8 +1,9 @@
 """Joins an application's forms to its rules: the statements that make answers facts, and checks of the two together."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
-from courteous.compiler.analysis.graphs import reachable
+from courteous.compiler.analysis.graphs import components, is_cyclic, reachable
 from courteous.compiler.analysis.survey import Survey
 from courteous.compiler.errors import Diagnostic, InputError, diagnostic, did_you_mean
 from courteous.compiler.kinds import DECLARED, of_values
@@ -10,11 +11,14 @@ from courteous.compiler.runtime.values import show
 from courteous.compiler.syntax.tree import (
     EMPTY_LABEL,
     OVERRIDES,
+    TRUE,
+    And,
     Column,
     Declaration,
     Definition,
     Literal,
     Mutex,
+    Naf,
     Predicate,
     Priority,
     Rule,
@@ -28,6 +32,7 @@ from courteous.compiler.terms import is_value
 from courteous.dialog.forms import Field, Form, as_text
 
 USER = "userSaid"  # the label of what the user says
+DISCLOSE = Predicate("disclose", 1)
 _COLUMN_TYPES = {"number": "number", "date": "date", "boolean": "symbol", "text": "symbol"}
 _A, _B = Var("A"), Var("B")
 
@@ -56,6 +61,40 @@ def statements_for(forms: Iterable[Form], survey: Survey) -> Iterator[Statement]
     yield from (Priority((USER, label)) for label in rivals if is_value(label))
     if not all(map(is_value, rivals)):
         yield Rule((Literal(OVERRIDES, (USER, _A)),), Test("notEquals", (_A, USER)))
+
+
+def adapted(survey: Survey, fields: Iterable[Field], graph: Graph, bound: Collection[str]) -> Iterator[Statement]:
+    """The author's statements, with two changes.
+
+    A sensor that a table stands in for becomes an input, which is indexed once and not copied on every turn.
+    A default that depends on its own field gives way to an answer outright: by priority alone, both would be undefined.
+    """
+    cyclic = {p for component in components(graph) if is_cyclic(graph, component) for p in component}
+    answers = {field.predicate: field.said for field in fields if field.predicate in cyclic and not field.result}
+    for statement in survey.ruleset:
+        match statement:
+            case Declaration("sensor", name, columns) if name not in bound and statement.predicate not in survey.facts:
+                yield replace(statement, kind="input", columns=tuple(c._replace(bound=False) for c in columns))
+            case Rule(heads, body) if any(head.predicate in answers for head in heads):
+                for head in heads:
+                    unsaid = [Naf(Literal(answers[p], (Var(""),))) for p in answers if p == head.predicate]
+                    yield replace(statement, heads=(head,), body=And((body, *unsaid)))
+            case _:
+                yield statement
+
+
+def disclosed(survey: Survey) -> set[Predicate]:
+    """What `disclose(NAME).` lets a rationale show."""
+    known = {*survey.used, *survey.concluded, *survey.declarations}
+    found: set[Predicate] = set()
+    for rule in (each for each in survey.ruleset if isinstance(each, Rule)):
+        for head in (head for head in rule.heads if head.predicate == DISCLOSE):
+            named = {predicate for predicate in known if predicate.name == head.args[0]}
+            if rule.body != TRUE or not named:
+                hint = did_you_mean(str(head.args[0]), (predicate.name for predicate in known))
+                raise InputError("disclose is a plain fact that names a predicate of these rules", head.at, hint)
+            found |= named
+    return found
 
 
 def _labels_against(predicate: Predicate, survey: Survey) -> list[Term]:
@@ -112,7 +151,8 @@ def findings(forms: Sequence[Form], survey: Survey, undefined: Collection[Predic
     for predicate in undefined:
         where = survey.used[predicate].at if predicate in survey.used else survey.declarations[predicate][0].at
         message = f"no field, rule, fact or table gives {predicate}"
-        yield diagnostic(message, where, did_you_mean(predicate.name, known))
+        supply = f"put {predicate.name}.csv in the folder, or bind a sensor" * (predicate in survey.declarations)
+        yield diagnostic(message, where, supply or did_you_mean(predicate.name, known))
     for literal in find(Literal, tuple(survey.ruleset)):
         field = fields.get(literal.predicate._replace(neg=False))
         if field and not field.secret and is_value(value := literal.args[0]) and not _can_hold(field, value):

@@ -28,8 +28,9 @@ class TooComplexError(Exception):
 class Relation(dict[Row, Bool]):
     """It does not change once it has been read."""
 
-    def __init__(self, rows: Iterable[tuple[Row, Bool]] = ()) -> None:
+    def __init__(self, rows: Iterable[tuple[Row, Bool]] = (), known: bool = False) -> None:
         super().__init__(rows)
+        self._known = known  # no row holds an unknown value
         self._indexes: dict[tuple[int, ...], tuple[Index, list[Row]]] = {}
 
     def near(self, pattern: Row) -> Sequence[Row]:
@@ -38,14 +39,14 @@ class Relation(dict[Row, Bool]):
         if not known or len(self) < 8:
             return list(self)
         if known not in self._indexes:
-            vague = [row for row in self if unknowns_in(row)]
-            self._indexes[known] = extend_index({}, self.keys() - set(vague), *known), vague
+            vague = [] if self._known else [row for row in self if unknowns_in(row)]
+            self._indexes[known] = extend_index({}, self.keys() - vague if vague else self, *known), vague
         index, vague = self._indexes[known]
         return [*index.get(tuple(pattern[n] for n in known) if known[1:] else pattern[known[0]], ()), *vague]
 
 
 def certain(rows: Iterable[Row]) -> Relation:
-    return Relation((row, True) for row in rows)
+    return Relation(dict.fromkeys(rows, True).items(), known=True)
 
 
 Relations = dict[Predicate, Relation]
@@ -114,7 +115,9 @@ class Worlds:
         while pending:
             done, binding, when, stuck = pending.pop()
             self._spend(when is not True or bool(unknowns_in(tuple(binding.values()))))
-            if done < len(clause.steps):
+            if done < len(clause.steps) and stuck and self._is_scan(clause.steps[done], binding, positive):
+                pending.append((done + 1, binding, when, stuck))
+            elif done < len(clause.steps):
                 try:
                     outcomes = self._step(clause.steps[done], binding, positive, negative)
                 except OpaqueError as error:  # the other conditions may yet rule the instance out
@@ -130,6 +133,12 @@ class Worlds:
                 self.doubts.append(Doubt(clause.head.predicate, when, stuck))
             else:
                 yield substitute(clause.head.args, binding), when
+
+    def _is_scan(self, step: Step, binding: Binding, positive: Relations) -> bool:
+        """After an opaque step, a large table may have nothing to be looked up by."""
+        if not (isinstance(step, Atom) and step.positive):
+            return False
+        return len(positive.get(step.predicate, EMPTY).near(substitute(step.args, binding))) > MAX_CASES
 
     def _spend(self, work: int) -> None:
         self._work += work
@@ -194,7 +203,7 @@ class Worlds:
         relation = self.true.get(body.predicate, EMPTY)
         groups: dict[Row, list[tuple[Any, Bool]]] = {}
         vague = [row for row in relation if unknowns_in(row)]
-        self._spend(len(relation) * sum(when is not True or row in vague for row, when in relation.items()) // 10)
+        self._spend(len(relation) * len(vague) // 10)
         for row, when in relation.items():
             # Rows that turn out to be equal count once: as the known one, or else as the first.
             earlier = [*relation.keys() - vague, *vague[: vague.index(row)]] if row in vague else []

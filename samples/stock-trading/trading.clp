@@ -10,12 +10,12 @@ loggedOn(?Name) <- logon_name(?Name) and logon_password(?Password) and customer(
 say(greet, concat("Hello, ", ?Name, "!")) <- loggedOn(?Name).
 say(warning, "That name and password do not match.") <- logon_name(?) and logon_password(?) and naf loggedOn(?).
 
-price_info_quote(?Price) <- price_info_company(?Company) and quote(?Company, ?Price).
+price_info_price(?Price) <- price_info_company(?Company) and quote(?Company, ?Price).
 refuse("That company is not listed.") <- price_info and price_info_company(?Company) and naf quote(?Company, ?).
 
 % Defaults. Whatever the user says overrides them.
 <logonAccount> buy_account(?Account) <- logon_account(?Account).
-<quotedPrice>  buy_price(?Price) <- buy_company(?Company) and price_info_company(?Company) and price_info_quote(?Price).
+<quotedPrice>  buy_price(?Price) <- buy_company(?Company) and price_info_company(?Company) and price_info_price(?Price).
 
 funds(?Balance) <- loggedOn(?Name) and buy_account(?Account) and account(?Account, ?Name, ?Balance).
 
@@ -27,3 +27,6 @@ refuse(concat("That costs ", ?Shares * ?Price, ", and the account holds ", ?Bala
 
 placeOrder(?Account, ?Company, ?Shares, ?Price) <-
     buy and buy_account(?Account) and buy_company(?Company) and buy_quantity(?Shares) and buy_price(?Price).
+
+% A rationale may show prices and the user's own balance, but no row of the other tables.
+disclose(quote). disclose(funds). disclose(loggedOn).

@@ -153,7 +153,7 @@ def test_the_sample_interview_asks_exactly_what_matters():
         ("f_out(yes) <- f_x(?X) and 3 * ?X = 1000000000000000000000001.", 'dt:type="int"', []),
         ("f_out(yes) <- f_x(?X) and addMonths(?X, 216) <= 2027-01-01.", 'dt:type="date"', ["x"]),
         ("f_out(yes) <- f_x(?X) and addDays(?X, 1) > ?X.", 'dt:type="date"', []),
-        ("f_out(yes) <- f_x(?X) and yearOf(?X) < 1990.", 'dt:type="date" dt:min="1990-01-01"', []),
+        ("f_out(yes) <- f_x(?X) and ?X < 1990-01-01.", 'dt:type="date" dt:min="1990-01-01"', []),
         ("f_out(yes) <- f_x(?X) and startsWith(?X, a).", "", ["x"]),
         ("f_out(yes) <- f_x(?X) and startsWith(?X, a).", 'dt:values="ab ac"', []),
         ("f_out(yes) <- f_x(?X) and ?X < m.", "", ["x"]),

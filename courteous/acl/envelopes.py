@@ -8,7 +8,7 @@ from email.message import Message as Mime
 from lxml import etree
 
 from courteous.acl.encodings import scan_messages, write_message
-from courteous.acl.message import AgentId, Malformed, Message
+from courteous.acl.message import IN_XML, AgentId, Malformed, Message
 from courteous.acl.parameters import write_time
 from courteous.acl.xml_messages import read_agent
 from courteous.compiler.errors import InputError
@@ -33,7 +33,7 @@ def open_envelope(content_type: str, body: bytes) -> tuple[Message | Malformed, 
 
 def seal_envelope(message: Message, receiver: AgentId) -> tuple[str, bytes]:
     """The content type and the body. They are laid out by hand, as JADE reads only this layout."""
-    in_xml = message.encoding in ("acml", "fipa-xml")
+    in_xml = message.encoding in IN_XML
     payload = write_message(message, message.encoding if in_xml else "fipa").encode()
     root = etree.Element("envelope")
     parameters = etree.SubElement(root, "params", index="1")

@@ -16,6 +16,7 @@ FIPA_ACTS = ACML_ACTS | {"propagate", "proxy"}
 
 # "fipa97" is FIPA's acts in KQML's looser syntax: bare names and unquoted content.
 ENCODINGS = ("kqml", "fipa", "fipa97", "acml", "fipa-xml")
+IN_XML = ("acml", "fipa-xml")
 NO_EXTRAS: Mapping[str, str] = MappingProxyType({})
 
 

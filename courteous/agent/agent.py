@@ -11,15 +11,15 @@ from courteous.agent import asking, bidding, stating, subscribing
 from courteous.agent.files import Files
 from courteous.agent.knowledge import Change, Knowledge
 from courteous.agent.policy import DEFAULT_NAME, NotUnderstoodError, Policy, RefusedError
-from courteous.agent.post import ANONYMOUS, Peer, Post
+from courteous.agent.post import ANONYMOUS, Collector, Peer, Post
 from courteous.agent.reasoner import Reasoner
 from courteous.agent.recent import Recent
 from courteous.agent.request import Request
 from courteous.agent.resident import Resident
 from courteous.agent.router import Router
 from courteous.agent.runner import Runner
-from courteous.compiler.errors import CourteousError, InputError, did_you_mean
-from courteous.settings import Settings
+from courteous.compiler.errors import CourteousError, InputError, diagnostic, did_you_mean
+from courteous.settings import Settings, ignore
 
 if TYPE_CHECKING:
     from courteous.agent.store import Store
@@ -113,8 +113,8 @@ class Agent:
         self.proposals = Recent[tuple[str, str, str], bidding.Proposal](policy.bounds.agents)
         self.received = 0
 
-    async def start(self, residents: Iterable[Resident] = ()) -> None:
-        """Take up the stored subscriptions, and start the residents."""
+    async def start(self, residents: Iterable[Resident] = (), overhear: Callable[[Message], None] = ignore) -> None:
+        """Take up the stored subscriptions, and start the residents. `overhear` takes each message to one."""
         store = self.knowledge.store
         for number, owner, message in store.subscriptions() if store else ():
             self.post.absent.keep(owner, True)
@@ -126,7 +126,7 @@ class Agent:
                 self.router.remove([each for each in self.router.of(owner) if each.number == number])
                 store.remove_subscriptions([number]) if store else None
                 request.fail(error)
-        guests = [_Resident(self, resident) for resident in residents]
+        guests = [_Resident(self, resident, overhear) for resident in residents]
         for guest in guests:
             if guest.name in self.post.peers or guest.name == self.identity.name:
                 raise InputError(f"two agents are named {guest.name}")
@@ -214,10 +214,12 @@ class Agent:
 
 
 class _Resident(Peer):
-    def __init__(self, agent: Agent, resident: Resident) -> None:
-        self.agent, self.resident, self.name = agent, resident, resident.name
+    def __init__(self, agent: Agent, resident: Resident, overhear: Callable[[Message], None]) -> None:
+        self.agent, self.resident, self.name, self.overhear = agent, resident, resident.name, overhear
 
     def send(self, message: Message) -> None:
+        if message.sender and not isinstance(self.agent.post.peers.get(message.sender.name), Collector):
+            self.overhear(message)
         if self.agent.runner.backlog(self.name) < self.agent.policy.bounds.queue_messages:
             self.agent.runner.queue(self.name, partial(self.act, partial(self.resident.receive, message)))
         else:

@@ -57,8 +57,12 @@ class Asked:
         enough = one_is_enough and bool(answers)
         if len(answers.undefined_table) and not enough:
             row = min(answers.undefined_table.rows, key=row_order)
-            doubtful = instance(name_blanks(self.question.formula), dict(zip(map(Var, answers.variables), row, strict=True)))
-            return UnsettledError(f"{write_formula(doubtful)} is undefined, because of a cycle through negation or defeat")
+            doubtful = instance(
+                name_blanks(self.question.formula), dict(zip(map(Var, answers.variables), row, strict=True))
+            )
+            return UnsettledError(
+                f"{write_formula(doubtful)} is undefined, because of a cycle through negation or defeat"
+            )
         if not answers.conflicts:
             return None
         negated = tuple(part for part in walk(self.formula) if isinstance(part, Naf | Forall))
@@ -117,7 +121,7 @@ async def _reason(request: Request, asked: Asked, found: Sequence[Answer]) -> st
 
 async def reason_for(request: Request, view: View, literals: Sequence[Literal]) -> str:
     try:
-        return "\n".join([str(await request.agent.reasoner.explain(view, each)).rstrip() for each in literals])
+        return ". ".join([(await request.agent.reasoner.explain(view, each)).reason for each in literals])
     except CourteousError as error:
         return f"no explanation: {describe(error)}"
 
@@ -234,7 +238,9 @@ async def stored_about(request: Request, view: View, subject: Term) -> list[Fact
     def work(relations: Relations, limits: Limits) -> list[Fact]:
         return watched(limits, scan, relations)
 
-    return await reasoner.read([layers[each.layer].relations[each.predicate] for each in sources], work, reasoner.limits)
+    return await reasoner.read(
+        [layers[each.layer].relations[each.predicate] for each in sources], work, reasoner.limits
+    )
 
 
 async def _about(request: Request) -> list[Literal]:

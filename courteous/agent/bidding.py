@@ -47,7 +47,9 @@ async def _terms(request: Request, view: View) -> list[Literal]:
     files = agent.knowledge.files_of(view.ontology)
     terms: list[Literal] = []
     for name in agent.policy.terms:
-        for predicate in (Predicate(name, arity, neg) for arity in files.arities.get(name, ()) for neg in (False, True)):
+        for predicate in (
+            Predicate(name, arity, neg) for arity in files.arities.get(name, ()) for neg in (False, True)
+        ):
             answers = await agent.reasoner.ask(view, Literal(predicate, general(predicate).args), request.limits)
             for conflict in answers.conflicts:  # one among the terms' conditions may have cost a term
                 if not _is_anothers(request, view, conflict.literals[0].values):

@@ -88,6 +88,9 @@ class Knowledge:
         for change in changes:
             self._apply(change)
 
+    def has_private(self, owner: str) -> bool:
+        return any(home[1:] == (PRIVATE, owner) for home in self.layers)
+
     def forget(self, owner: str) -> None:
         """Drop what this sender has told us."""
         homes = [Home(*home) for home in self.layers if home[1:] == (PRIVATE, owner)]

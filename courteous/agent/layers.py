@@ -91,7 +91,9 @@ class Entry:
     def is_function(self) -> bool:
         """Whether it gives a name a meaning in terms."""
         each = self.statement
-        return type(each) is Definition and (each.kind == "function" or (each.kind == "object" and each.body is not None))
+        return type(each) is Definition and (
+            each.kind == "function" or (each.kind == "object" and each.body is not None)
+        )
 
     @property
     def is_labelled(self) -> bool:

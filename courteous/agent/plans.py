@@ -56,7 +56,9 @@ class Basis:
     def tables(self, layers: Sequence[Layer]) -> dict[Predicate, Table]:
         """Copies, which later messages do not change."""
         return {
-            predicate: LocatedTable(source.predicate, list(layers[source.layer].relations[source.predicate]), self.slice.files)
+            predicate: LocatedTable(
+                source.predicate, list(layers[source.layer].relations[source.predicate]), self.slice.files
+            )
             for predicate, source in self.feeds.items()
         }
 

@@ -29,6 +29,18 @@ class Peer(ABC):
         return None
 
 
+class Collector(Peer):
+    """A peer whose messages are put in a list."""
+
+    def __init__(self, name: str, sent: list[Message]) -> None:
+        self.name, self._sent = name, sent
+        self.size = 0
+
+    def send(self, message: Message) -> None:
+        self._sent.append(message)
+        self.size += size_of(message)
+
+
 class Courier(Protocol):
     def carry(self, message: Message, receiver: AgentId) -> bool:
         """Post the message, if the receiver has an address that is allowed."""
@@ -52,6 +64,13 @@ class Post:
         self.peers[peer.name] = peer
         for message in self.take_held(peer.name):
             peer.send(message)
+
+    def meet(self, agent: AgentId) -> None:
+        """An agent has posted a message, and can be posted to."""
+        self.remote.keep(agent.name, agent)
+        for message in self.take_held(agent.name):
+            if not self.deliver(message, agent, True):
+                self.hold_anyway(agent.name, message)
 
     def leave(self, peer: Peer) -> bool:
         if self.peers.get(peer.name) is not peer:
@@ -79,13 +98,13 @@ class Post:
 
     def hold_anyway(self, name: str, message: Message) -> None:
         self._held.setdefault(name, deque()).append(message)
-        self._held_size += _size(message)
+        self._held_size += size_of(message)
 
     def take_held(self, name: str) -> deque[Message]:
         held = self._held.pop(name, deque())
-        self._held_size -= sum(map(_size, held))
+        self._held_size -= sum(map(size_of, held))
         return held
 
 
-def _size(message: Message) -> int:
+def size_of(message: Message) -> int:
     return len(message.content) + 300

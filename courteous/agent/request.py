@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from courteous.acl.content import Language, Names, Question, language_of
 from courteous.acl.content.language import CONTENT
 from courteous.acl.encodings import read_message
-from courteous.acl.message import NO_EXTRAS, Message
+from courteous.acl.message import NO_EXTRAS, AgentId, Message
 from courteous.acl.parameters import read_time
 from courteous.agent.knowledge import View
 from courteous.agent.policy import NotUnderstoodError, RefusedError
@@ -51,6 +51,10 @@ class Request:
         return View(self.message.ontology, self.who)
 
     @property
+    def conversation(self) -> tuple[str, str, str]:
+        return self.who, self.message.ontology, self.message.conversation_id
+
+    @property
     def is_admin(self) -> bool:
         return self.who in self.agent.policy.admins
 
@@ -72,7 +76,9 @@ class Request:
         scope, layers = self.agent.knowledge.open(self.view)
         names = scope.names_for(self.who)
         try:
-            found = read(text, names) if len(text) < _LONG else await self.agent.reasoner.aside(lambda: read(text, names))
+            found = (
+                read(text, names) if len(text) < _LONG else await self.agent.reasoner.aside(lambda: read(text, names))
+            )
         except CourteousError as error:
             raise NotUnderstoodError.of(error.diagnostics) from None
         return found if self.language.has_symbols else respell(found, scope, layers)
@@ -133,9 +139,11 @@ class Request:
         if (left := self.seconds_left()) is not None and left < 0:
             raise RefusedError(f"the reply-by time {self.message.reply_by} has passed")
 
-    def send(self, act: str, content: str = "", extras: Mapping[str, str] = NO_EXTRAS, **fields: Any) -> None:
+    def send(
+        self, act: str, content: str = "", extras: Mapping[str, str] = NO_EXTRAS, sender: AgentId | None = None
+    ) -> None:
         answer = self.message.answer(act, content, extras)
-        self.agent.send(answer._replace(**fields) if fields else answer, self)
+        self.agent.send(answer._replace(sender=sender) if sender else answer, self)
 
     def acknowledge(self) -> None:
         """KQML acknowledges only when asked to. FIPA says that the act is done."""

@@ -139,6 +139,9 @@ class Router:
     def overflow(self, owner: str) -> None:
         self.end(self.of(owner), LimitError("too many messages were waiting for you"))
 
+    def unreachable(self, owner: str) -> None:
+        self.end(self.of(owner), LimitError("a message could not be delivered to you"))
+
     def end(self, subscriptions: Sequence[Subscription], error: CourteousError) -> None:
         """A subscription never misses a change in silence: it ends, and says why."""
         first = error.diagnostics[0]

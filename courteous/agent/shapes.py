@@ -68,7 +68,9 @@ def name_blanks(formula: Formula) -> Formula:
             return node if node.name else Var(f"#blank{next(numbers)}", node.at)
         return map_parts(named, node) if type(node) in (And, Literal, tuple) else node
 
-    if type(formula) is Literal and all(type(term) is not tuple and getattr(term, "name", True) for term in formula.args):
+    if type(formula) is Literal and all(
+        type(term) is not tuple and getattr(term, "name", True) for term in formula.args
+    ):
         return formula
     return named(formula)  # type: ignore[no-any-return]
 

@@ -118,4 +118,6 @@ class Store:
 
     def subscriptions(self) -> list[tuple[int, str, Message]]:
         rows = self._database.execute("SELECT * FROM subscriptions ORDER BY number")
-        return [(number, owner, read_message(text)._replace(encoding=encoding)) for number, owner, encoding, text in rows]
+        return [
+            (number, owner, read_message(text)._replace(encoding=encoding)) for number, owner, encoding, text in rows
+        ]

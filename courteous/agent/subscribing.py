@@ -62,7 +62,9 @@ async def read_subscription(request: Request) -> Subscription:
         raise RefusedError(f"only these can be subscribed to: {', '.join([*_QUESTIONS, *_TOPICS])}")
     if request.message.act in _TOPICS:
         return About(request, original, await subject_of(request))
-    return (Value if request.is_fipa and original.act == "subscribe" else Watch)(request, original, await request.question())
+    return (Value if request.is_fipa and original.act == "subscribe" else Watch)(
+        request, original, await request.question()
+    )
 
 
 def _check_monitor(request: Request, watch: Watch) -> None:

@@ -50,7 +50,7 @@ class Subscription(ABC):
         """As though from the teller, if there is one."""
         request = self.request
         act = ("disconfirm", "inform")[comes] if request.is_fipa else ("untell", "tell")[comes]
-        request.send(act, request.language.write(answer), **({"sender": teller} if teller else {}))
+        request.send(act, request.language.write(answer), sender=teller)
 
     @abstractmethod
     async def refresh(self, quietly: bool = False) -> None:

@@ -1,16 +1,39 @@
+from pathlib import Path
+
 import click
 
-from courteous.cli._options import FILE, from_option, output_option
+from courteous.cli._agent import read_text
+from courteous.cli._options import from_option, output_option
 from courteous.cli._output import write
-from courteous.compiler.syntax.formats import WRITABLE
-from courteous.rules import load
+from courteous.compiler.errors import InputError
+from courteous.compiler.source import Place
+from courteous.compiler.syntax.formats import EXTENSIONS, WRITABLE
+from courteous.rules import load, parse
+
+_ENCODINGS = ("kqml", "fipa", "acml", "fipa-xml")
 
 
 @click.command("convert")
-@click.argument("path", type=FILE, metavar="FILE")
-@click.option("--to", "target", required=True, type=click.Choice(WRITABLE))
+@click.argument("path", type=click.Path(dir_okay=False, allow_dash=True), metavar="FILE")
+@click.option("--to", "target", required=True, type=click.Choice([*WRITABLE, *_ENCODINGS]))
 @from_option
 @output_option
 def command(path: str, target: str, from_: str | None, output: str | None) -> None:
-    """Write rules in another format."""
-    write(load(path, format=from_).convert(target), output)
+    """Write rules in another format, or agent messages in another encoding."""
+    if target in _ENCODINGS:
+        write(_messages(path, target), output)
+    elif path == "-":
+        write(parse(read_text(path)[0], from_ or "clp", "<stdin>").convert(target), output)
+    else:
+        write(load(path, format=from_).convert(target), output)
+
+
+def _messages(path: str, encoding: str) -> str:
+    from courteous.acl import read_messages, write_message
+
+    if (suffix := Path(path).suffix.lower()) in EXTENSIONS and suffix != ".xml":
+        raise InputError(f"these are rules, and {encoding} is for messages", Place(path), f"try {', '.join(WRITABLE)}")
+    text, name = read_text(path)
+    if not (messages := read_messages(text, name)):
+        raise InputError("there is no message here", Place(name))
+    return "".join(f"{write_message(message, encoding)}\n" for message in messages)

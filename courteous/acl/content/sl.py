@@ -44,7 +44,7 @@ def _as_kif(expression: Expression, is_term: bool = False) -> Expression:
     """SL is KIF with a few other spellings."""
     if isinstance(expression, Word):
         day = _MIDNIGHT.fullmatch(expression.raw)
-        return Word(*["-".join(day.groups())] * 2, expression.at) if day else expression
+        return Word(text := "-".join(day.groups()), text, expression.at) if day else expression
     if not isinstance(expression, Group) or not expression.items:
         return expression
     head, *rest = expression.items

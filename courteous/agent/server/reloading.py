@@ -1,0 +1,56 @@
+"""Follows edits to the operator's files."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from courteous.agent.agent import Agent
+from courteous.agent.files import Files
+from courteous.compiler.errors import CourteousError
+
+_log = logging.getLogger(__name__)
+POLL_SECONDS = 0.25
+
+
+class Sources(NamedTuple):
+    paths: Sequence[str]
+    load: Callable[[], Mapping[str, Files]]  # by ontology
+
+
+class Reloader:
+    def __init__(self, sources: Sources) -> None:
+        self._sources = sources
+        self._loaded = self._stamps()
+        self.is_broken = False  # the files have an error, and older rules are serving
+
+    def _stamps(self) -> list[tuple[int, ...]]:
+        stamps: list[tuple[int, ...]] = []
+        for path in self._sources.paths:
+            try:
+                status = Path(path).stat()
+                stamps.append((status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+            except OSError:
+                stamps.append(())
+        return stamps
+
+    async def follow(self, agent: Agent) -> None:
+        """Files are read once they have stopped changing: half of a file may be a valid ruleset."""
+        seen = self._loaded
+        while True:
+            await asyncio.sleep(POLL_SECONDS)
+            before, seen = seen, self._stamps()
+            if seen != before or seen == self._loaded:
+                continue
+            try:
+                files = await agent.runner.aside(self._sources.load)
+                if self._stamps() != seen:
+                    continue
+                agent.reload(files)
+                _log.info("reloaded the rules")
+                self.is_broken = False
+            except CourteousError as error:
+                _log.error("%s\nthe rules were not reloaded, and the old ones are still serving", error)
+                self.is_broken = True
+            self._loaded = seen

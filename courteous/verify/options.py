@@ -1,18 +1,18 @@
 """The arguments that both verifiers take."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from os import PathLike
 from typing import TypeVar
 
-from courteous.compiler.errors import InputError
+from courteous.compiler.errors import InputError, did_you_mean
 from courteous.compiler.files import decode, read_bytes
-from courteous.compiler.source import Source
+from courteous.compiler.source import Position, Source
+from courteous.compiler.syntax.tree import Predicate
 from courteous.settings import Options, Settings
 
 Path = str | PathLike[str]
 Item = TypeVar("Item", bound=Path)
 
-BOUND = 5
 TIMEOUT = 60.0  # seconds for each check
 
 
@@ -28,3 +28,9 @@ def listed(given: Item | Iterable[Item]) -> list[Item]:
 
 def read_sources(paths: Path | Iterable[Path]) -> list[Source]:
     return [Source(decode(read_bytes(path), str(path)), str(path)) for path in listed(paths)]
+
+
+def no_such_predicate(name: str, known: Collection[Predicate], at: Position | None, shown: str) -> InputError:
+    alike = sorted(str(predicate) for predicate in known if predicate.name == name)
+    hint = f"they have {', '.join(alike)}" if alike else did_you_mean(name, (predicate.name for predicate in known))
+    return InputError(f"the rules have no predicate {shown}", at, hint)

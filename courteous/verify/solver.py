@@ -108,7 +108,9 @@ class Solver:
         return found
 
     def holds(self, formula: Bool) -> bool:
-        return bool(z3.is_true(self.model.eval(self._formula(formula), True))) if type(formula) is Node else bool(formula)
+        return (
+            bool(z3.is_true(self.model.eval(self._formula(formula), True))) if type(formula) is Node else bool(formula)
+        )
 
     def value(self, term: Real) -> Fraction:
         """An irrational number is approximated, and replaying will tell whether that is near enough."""

@@ -19,9 +19,14 @@ class Witness:
     history: tuple[str, ...] | None = None
     empty: tuple[Declaration, ...] = ()  # the declared inputs that have no rows
 
+    @property
+    def firings(self) -> list[str]:
+        return [f"{number}. {firing}" for number, firing in enumerate(self.history or (), 1)]
+
     def __str__(self) -> str:
         """As a file of facts."""
-        return "".join(f"{fact}.\n" for fact in self.facts) + write_clp(self.empty)
+        lines = [*(f"{fact}." for fact in self.facts), *(f"% {firing}" for firing in self.firings)]
+        return "".join(f"{line}\n" for line in lines) + write_clp(self.empty)
 
 
 @dataclass(frozen=True)
@@ -43,7 +48,7 @@ class Verdict:
         if self.witness:
             lines += _section("given", [f"{fact}." for fact in self.witness.facts] or ["no facts"])
             if self.witness.history is not None:
-                lines += _section("fire", self.witness.history or ["no rule"])
+                lines += _section("fire", self.witness.firings or ["no rule"])
         lines += _section("then", self.details) if self.witness else self.details
         lines += [self.bound] * bool(self.bound) + [f"hint: {self.hint}"] * bool(self.hint)
         return "\n  ".join([f"{self.status}: {self.claim}", *lines])

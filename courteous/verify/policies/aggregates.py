@@ -172,7 +172,9 @@ class _Group:
         (has_low, lowest), (has_high, highest) = self.pick("low"), self.pick("high")
         low, high = self._amount(lowest), self._amount(highest)
         self.state(implies(filled, has_low, has_high))
-        self.state(every(implies(g, at_most(low, self._amount(r)), at_most(self._amount(r), high)) for g, r in self.at_hand))
+        self.state(
+            every(implies(g, at_most(low, self._amount(r)), at_most(self._amount(r), high)) for g, r in self.at_hand)
+        )
         if self.aggregate == "avg":
             self.state(implies(filled, at_most(low, result), at_most(result, high)))
         else:

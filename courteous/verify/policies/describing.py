@@ -45,7 +45,11 @@ def breach_lines(rule: Rule, model: Model) -> list[str]:
     mentioned = {use.predicate for use in find(Literal, rule.body)}
     true, undefined = (Literals({p: table for p, table in part.items() if p in mentioned}) for part in model)
     verb = "is false" if is_true else "is undefined"
-    return [f"the claim {verb}{' for ' * bool(values)}{values}", *map(str, true), *(f"undefined {u}" for u in undefined)]
+    return [
+        f"the claim {verb}{' for ' * bool(values)}{values}",
+        *map(str, true),
+        *(f"undefined {u}" for u in undefined),
+    ]
 
 
 def rule_name(rule: Rule) -> str:

@@ -158,7 +158,9 @@ class Encoder:
             rows = [tuple(map(self.domain.lift, row)) for row in self.program.facts[predicate].rows]
             self._indexes[predicate, columns] = index_by(rows, *columns) if columns else {(): rows}
         values = tuple(pattern[column] for column in columns)
-        return [(True, row) for row in self._indexes[predicate, columns].get(values[0] if len(values) == 1 else values, ())]
+        return [
+            (True, row) for row in self._indexes[predicate, columns].get(values[0] if len(values) == 1 else values, ())
+        ]
 
     def _matching(self, found: Iterable[Instance], pattern: Pattern) -> list[Instance]:
         known = [(column, value) for column, value in enumerate(pattern) if value is not None]

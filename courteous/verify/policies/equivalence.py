@@ -71,7 +71,11 @@ class Versions:
         return lines
 
     def _statuses(self, model: Model, predicate: Predicate) -> dict[Row, str]:
-        parts = (self.question.program.facts, "concluded"), (model.true, "concluded"), (model.undefined, "left undefined")
+        parts = (
+            (self.question.program.facts, "concluded"),
+            (model.true, "concluded"),
+            (model.undefined, "left undefined"),
+        )
         return {row: status for part, status in parts if predicate in part for row in part[predicate].rows}
 
 
@@ -86,13 +90,17 @@ def _compared(first: Subject, second: Subject, show: Collection[str]) -> tuple[f
     if show:
         known = first.known | second.known
         for name in sorted(set(show) - {predicate.name for predicate in known}):
-            raise InputError(f"neither version has a predicate {name}", hint=did_you_mean(name, (p.name for p in known)))
+            raise InputError(
+                f"neither version has a predicate {name}", hint=did_you_mean(name, (p.name for p in known))
+            )
         return frozenset(predicate for predicate in known if predicate.name in show), []
     concluded, helpers = set(), set()
     for one, other in ((first, second), (second, first)):
         read = {use.predicate._replace(neg=False) for use in find(Literal, tuple(r.body for r in one.survey.rules))}
         stated = one.survey.concluded - one.survey.shown
-        shown = {p for p in one.survey.shown | {p for p in stated if p._replace(neg=False) not in read} if p != OVERRIDES}
+        shown = {
+            p for p in one.survey.shown | {p for p in stated if p._replace(neg=False) not in read} if p != OVERRIDES
+        }
         concluded |= shown
         helpers |= {p for p in shown if p._replace(neg=False) in read and other.known.isdisjoint([p, p.complement])}
     return frozenset(concluded - helpers), sorted(helpers)

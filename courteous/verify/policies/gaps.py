@@ -5,6 +5,7 @@ from collections import Counter
 from courteous.compiler.errors import InputError
 from courteous.compiler.syntax.tree import TRUE, Aggregate, Literal, Naf, Predicate, Term, Var, disjoin
 from courteous.compiler.syntax.walk import find
+from courteous.verify.options import no_such_predicate
 from courteous.verify.policies.claims import Claim, always
 from courteous.verify.policies.subject import Subject
 
@@ -13,7 +14,7 @@ def no_gaps(subject: Subject, name: str) -> Claim:
     """`always order(?O, ?, ?) implies discount(?O, ?)`, or with `... or neg ships(?O)` if rules conclude that."""
     found = sorted({p._replace(neg=False) for p in subject.survey.concluded if p.name == name})
     if not found:
-        raise subject.no_such(name, None, f"{name} that they conclude")
+        raise no_such_predicate(name, subject.known, None, f"{name} that they conclude")
     predicate = found[0]
     key = _key(subject, predicate)
     # The cases are the rows of the table that most of the predicate's rules take its key from.

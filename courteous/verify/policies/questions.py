@@ -49,7 +49,9 @@ def renamed(program: Program, names: Mapping[Predicate, Predicate]) -> Program:
         return old._replace(predicate=name(old.predicate))
 
     clauses = [
-        clause._replace(head=atom(clause.head), steps=tuple(atom(s) if isinstance(s, Atom) else s for s in clause.steps))
+        clause._replace(
+            head=atom(clause.head), steps=tuple(atom(s) if isinstance(s, Atom) else s for s in clause.steps)
+        )
         for clause in program.clauses
     ]
     return replace(

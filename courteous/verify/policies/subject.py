@@ -9,7 +9,6 @@ from courteous.compiler.kinds import DECLARED, Kind
 from courteous.compiler.passes.flatten import free_variables
 from courteous.compiler.pipeline import Compiler, Request
 from courteous.compiler.program import Atom, Check, Clause, Program, general
-from courteous.compiler.source import Position
 from courteous.compiler.syntax import build
 from courteous.compiler.syntax.tree import (
     OVERRIDES,
@@ -27,6 +26,7 @@ from courteous.compiler.syntax.tree import (
 )
 from courteous.compiler.syntax.walk import find
 from courteous.problem import Problem
+from courteous.verify.options import no_such_predicate
 from courteous.verify.policies.claims import Claim, Key, Specification
 from courteous.verify.policies.questions import BARRED, INPUT, any_row, renamed
 
@@ -38,7 +38,9 @@ class Subject:
         self.problem = problem
         self.survey = survey = problem.compiler.survey
         self.helpers = tuple(specification.helpers)
-        self.sensors = {p: tuple(DECLARED[c.type] for c in each.columns) for p, each in survey.declared("sensor").items()}
+        self.sensors = {
+            p: tuple(DECLARED[c.type] for c in each.columns) for p, each in survey.declared("sensor").items()
+        }
         self.known = {*survey.concluded, *survey.used, *problem.inputs, *problem.tables}
         self._add_helpers()
         self._numbers = count(1)
@@ -59,12 +61,7 @@ class Subject:
         """A misspelt predicate has no rows, and would make a `never` true."""
         for use in uses:
             if self.known.isdisjoint([use.predicate, use.predicate.complement]) and use.predicate != OVERRIDES:
-                raise self.no_such(use.predicate.name, use.at, str(use.predicate))
-
-    def no_such(self, name: str, at: Position | None, shown: str = "") -> InputError:
-        alike = sorted(str(predicate) for predicate in self.known if predicate.name == name)
-        hint = f"they have {', '.join(alike)}" if alike else did_you_mean(name, (p.name for p in self.known))
-        return InputError(f"the rules have no predicate {shown or name}", at, hint)
+                raise no_such_predicate(use.predicate.name, self.known, use.at, str(use.predicate))
 
     def _add_key(self, key: Key) -> None:
         tables = [predicate for predicate in (*self.problem.inputs, *self.sensors) if predicate.name == key.table]
@@ -74,7 +71,9 @@ class Subject:
         for table in [predicate for predicate in tables if not predicate.neg] or tables:
             declared = self.survey.declarations.get(table)
             names = [column.name for column in declared[0].columns] if declared else []
-            numbers = {name: n for listed in (map(str, range(1, table.arity + 1)), names) for n, name in enumerate(listed)}
+            numbers = {
+                name: n for listed in (map(str, range(1, table.arity + 1)), names) for n, name in enumerate(listed)
+            }
             for column in key.columns:
                 if column not in numbers:
                     hint = f"its columns are {', '.join(names)}" if names else f"number them from 1 to {table.arity}"
@@ -90,7 +89,9 @@ class Subject:
         head = Literal(Predicate("claim", len(shown), False, f"verify{next(self._numbers)}"), shown)
         return Rule((head,), breach, at=claim.at)
 
-    def compile(self, added: Sequence[Rule] = (), inputs: Inputs | None = None, wanted: Iterable[Predicate] = ()) -> Program:
+    def compile(
+        self, added: Sequence[Rule] = (), inputs: Inputs | None = None, wanted: Iterable[Predicate] = ()
+    ) -> Program:
         """All that `run` computes, the added rules, and `BARRED` for the assumptions and keys."""
         rules = (*self.assumptions, *added)
         compiler = Compiler(self.survey.ruleset + self.helpers + rules) if rules else self.problem.compiler

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
-from os import PathLike
 from typing import Unpack
 
 from courteous.backends.protocol import Model
@@ -15,7 +14,7 @@ from courteous.results import Conclusion, row_order
 from courteous.rules import Rules
 from courteous.settings import Options
 from courteous.tables import Facts
-from courteous.verify.options import BOUND, listed, read_sources, settings_of
+from courteous.verify.options import Path, listed, read_sources, settings_of
 from courteous.verify.policies.claims import Claim, Specification, read_claim, read_key, read_specification
 from courteous.verify.policies.decoding import Rows
 from courteous.verify.policies.describing import breach_lines, brief, conflict_lines, error_lines, rule_name
@@ -28,6 +27,7 @@ from courteous.verify.policies.subject import Subject, failures_of
 from courteous.verify.solver import Budget
 from courteous.verify.verdicts import Verdict, Witness, all_live
 
+BOUND = 5
 _GOAL = Atom(GOAL, (0,))
 _TYPE_HINT = "if a column holds only numbers or dates, declare its type; otherwise guard the rule or add an assumption"
 
@@ -46,7 +46,7 @@ class Verifier:
         *,
         keys: str | Iterable[str] = (),
         assume: str | Iterable[str] = (),
-        spec: str | PathLike[str] | Iterable[str | PathLike[str]] = (),
+        spec: Path | Iterable[Path] = (),
         bound: int = BOUND,
         **options: Unpack[Options],
     ) -> None:
@@ -64,7 +64,9 @@ class Verifier:
         ties = self._program.ties.items()
         ours = {p: tie for p, tie in ties if any(atom.predicate in survey.concluded for atom in tie.literals)}
         question = self._asking(replace(self._program, ties=ours), any_row(_GOAL, ours))
-        return self._verdict("priorities settle every conflict", question, lambda m: conflict_lines(question.program, m))
+        return self._verdict(
+            "priorities settle every conflict", question, lambda m: conflict_lines(question.program, m)
+        )
 
     def errors(self) -> Verdict:
         failures = self._subject.run_failures(self._program)
@@ -103,12 +105,16 @@ class Verifier:
     def dead_rules(self) -> Verdict:
         """A rule fires if its body holds, and wins if a head of that instance is then concluded."""
         rules = [rule for rule in self._subject.survey.rules if rule.heads[0].predicate != OVERRIDES]
-        rules = [rule for rule in rules if rule.heads[0].predicate not in self._subject.problem.compiler.normalized.on_demand]
+        rules = [
+            rule for rule in rules if rule.heads[0].predicate not in self._subject.problem.compiler.normalized.on_demand
+        ]
         budget = Budget(self._settings.limits)
         bodies = {n: conjoin(rule.body, disjoin(*rule.heads)) for n, rule in enumerate(rules)}
         losing, doubtful, bound = self._unreachable(bodies, budget)
         silent, _, _ = self._unreachable({n: rules[n].body for n in [*losing, *doubtful]}, budget)
-        dead = [f"{rule_name(rules[n])} can never {'fire' if n in silent else 'win'}" for n in sorted({*losing, *silent})]
+        dead = [
+            f"{rule_name(rules[n])} can never {'fire' if n in silent else 'win'}" for n in sorted({*losing, *silent})
+        ]
         unsure = [f"{rule_name(rules[n])} may never win" for n in doubtful if n not in silent]
         return all_live("every rule can fire and win", dead, unsure, bound)
 
@@ -168,12 +174,18 @@ class Verifier:
             return Verdict(claim, "unknown", bound=search.describe_bound(finding.searched))
         budget = Budget(self._settings.limits)
         with self._settings.phase("shrinking"):
-            rows = shrink(finding.rows, question.program, self._subject, lambda r: budget.left > 0 and search.shows(r, budget))
+            rows = shrink(
+                finding.rows, question.program, self._subject, lambda r: budget.left > 0 and search.shows(r, budget)
+            )
         model = search.replay(rows, Budget(self._settings.limits))
         assert model is not None
         facts = [Conclusion(p._replace(role=""), row) for p in sorted(rows) for row in sorted(rows[p], key=row_order)]
         declared = self._subject.survey.declared("input")
-        empty = [each for p, each in declared.items() if p in self._subject.problem.inputs and p not in {f.predicate for f in facts}]
+        empty = [
+            each
+            for p, each in declared.items()
+            if p in self._subject.problem.inputs and p not in {f.predicate for f in facts}
+        ]
         witness = Witness(tuple(facts), empty=tuple(empty))
         return Verdict(claim, "refuted", brief(describe(model)), witness, hint=self._key_hint(rows))
 

@@ -1,0 +1,1 @@
+"""Production rules: their interpreter, their theory, and the checks on them."""

@@ -1,0 +1,4 @@
+good(ann).
+bad(bob).
+bad(cleo).
+long(cleo).

@@ -137,7 +137,7 @@ class _Compiled:
     def _condition(self, part: Holds) -> Atom:
         library = self._library
         if part.believed:
-            for unknown in library.unknown((part.condition,)):
+            for unknown in library.unknown((part.condition,), library.environment.knowledge.slots.keys()):
                 raise InputError(unknown.message, unknown.place, unknown.hint)
         knowledge = library.knowledge if part.believed else library.environment.knowledge
         query = knowledge.conditions.query if part.believed else library.environment.query

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Set
 from functools import cached_property, lru_cache
 from os import PathLike
 from pathlib import Path
@@ -20,10 +20,10 @@ from courteous.compiler.analysis.lint import check_uses
 from courteous.compiler.errors import Diagnostic, InputError, diagnostic
 from courteous.compiler.files import decode, read_bytes
 from courteous.compiler.pipeline import Compiler, refuse_errors
-from courteous.compiler.source import Source
+from courteous.compiler.source import Position, Source
 from courteous.compiler.syntax.build import claim
 from courteous.compiler.syntax.formats import read_rule_file
-from courteous.compiler.syntax.tree import Formula, Literal, Ruleset
+from courteous.compiler.syntax.tree import Formula, Literal, Predicate, Ruleset
 from courteous.compiler.syntax.walk import find
 from courteous.problem import Problem
 from courteous.queries import read_query
@@ -60,9 +60,9 @@ class Library:
         self.settings = settings
         refuse_errors(_repeats(document))
         for name, at in document.includes:
-            if not (folder / name).is_file():
-                raise InputError(f"there is no file {folder / name}", at, "its name is relative to this file's folder")
-            rules += read_rule_file(folder / name)
+            rules += read_rule_file(_beside(folder, name, at))
+        given = facts if isinstance(facts, list | tuple | set | Iterator) else [] if facts is None else [facts]
+        facts = [*given, *(_beside(folder, name, at) for name, at in document.tables)]
         learnt = [each for step in document.steps if isinstance(step, Update) for each in step.literals]
         learnt += [each for change in document.changes for each in change.observe]
         self._mental = {each.predicate._replace(neg=False) for each in learnt}
@@ -98,10 +98,11 @@ class Library:
     def environment(self) -> Environment:
         return Environment(self.document, self._problem, self.knowledge, self._mental)
 
-    def unknown(self, conditions: tuple[Formula, ...]) -> list[Diagnostic]:
+    def unknown(self, conditions: tuple[Formula, ...], besides: Set[Predicate] = frozenset()) -> list[Diagnostic]:
         """The predicates in them that the agent can never believe."""
         uses = find(Literal, tuple(map(self.knowledge.conditions.claimed, conditions)))
-        return [*check_uses(self.survey, {use.predicate: use for use in reversed(uses)}.values(), self.supplied)][::-1]
+        first = {use.predicate: use for use in reversed(uses)}
+        return [*check_uses(self.survey, first.values(), {*self.supplied, *besides})][::-1]
 
     def _question(self, text: str) -> tuple[tuple[str, ...], Condition]:
         rule, names, _ = read_query(text, self.survey)
@@ -133,6 +134,12 @@ class Library:
         from courteous.bdi.checking import check
 
         return check(self, properties, lambda: Graph(self, max_states))
+
+
+def _beside(folder: Path, name: str, at: Position) -> Path:
+    if not (folder / name).is_file():
+        raise InputError(f"there is no file {folder / name}", at, "its name is relative to this file's folder")
+    return folder / name
 
 
 def _conditions(document: Document) -> list[Formula]:

@@ -106,6 +106,8 @@ class Plans:
                     )
                 removed = [(self.knowledge.slots[each.predicate], conditions.lookup(each, scope)) for each in literals]
                 return Revise(routine, scope, after, step, (), removed)
+            case Achieve(goal) if type(after) is Point and _is_asked_for_anyway(goal, routine):
+                return after
             case Achieve(goal, at):
                 holds = conditions.query(goal, scope, found, at)
                 return Goal(routine, scope, after, step, holds, self._targets(conditions.claimed(goal), scope, at))
@@ -147,6 +149,11 @@ class Plans:
             )
             raise InputError(f"no plan achieves {write_formula(goal)}", at, hint)
         return targets
+
+
+def _is_asked_for_anyway(goal: Formula, routine: Routine) -> bool:
+    """A plan that ends with the goal that it serves can leave that to its caller, and so recurse without limit."""
+    return goal == routine.plan.post and routine.post is None and routine.context is None
 
 
 def _extended(scope: Scope, condition: Formula, later: Body) -> Scope:

@@ -24,7 +24,7 @@ class Routine:
     plan: Plan
     scope: tuple[Var, ...]
     context: Condition | None
-    post: Condition | None
+    post: Condition | None  # none, too, if it is just the goal that the plan serves
     entry: Point = field(init=False)
 
 

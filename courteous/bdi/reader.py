@@ -19,13 +19,12 @@ from courteous.bdi.tree import (
     While,
 )
 from courteous.compiler.errors import InputError
-from courteous.compiler.runtime.values import String
 from courteous.compiler.source import Position, Source
 from courteous.compiler.syntax.clp_reader import StatementParser
-from courteous.compiler.syntax.tree import Literal, Rule, Statement, Var
+from courteous.compiler.syntax.tree import Literal, Predicate, Rule, Statement, Var
 
-_KEYWORDS = ("agent", "rules", "plan", "action", "initially", "outcome", "event", "property")
-_NO_RULE = Rule(())  # what a statement of ours adds to the ruleset
+_KEYWORDS = ("agent", "rules", "facts", "plan", "action", "initially", "outcome", "event", "property")
+_NO_RULE = Rule((Literal(Predicate("", 0, False, "bdi"), ()),))  # holds the place of a statement of ours in the ruleset
 _ENDS_BODY = frozenset([".", "else", "end", ""])
 
 
@@ -53,10 +52,9 @@ class _Parser(StatementParser, PropertyParser):
                     raise InputError("the agent already has a name", at, "a file describes one agent")
                 document.name = self.name()
             case "rules":
-                path = self.term()
-                if not isinstance(path, String):
-                    raise InputError("a file's name is a string", at, 'write `rules "policy.clp".`')
-                document.includes.append((str(path), at))
+                document.includes.append(self._file('write `rules "policy.clp".`'))
+            case "facts":
+                document.tables.append(self._file('write `facts "stock.csv".`'))
             case "plan":
                 document.plans.append(self._plan(at))
             case "action":
@@ -73,6 +71,12 @@ class _Parser(StatementParser, PropertyParser):
         if not self.accept("."):
             raise self._unfinished()
         return _NO_RULE
+
+    def _file(self, hint: str) -> tuple[str, Position]:
+        at = self.here
+        if not self.peek().startswith('"'):
+            raise InputError("a file's name is a string", at, hint)
+        return str(self.term()), at
 
     def _clauses(self, readers: Mapping[str, Callable[[], Any]], last: str) -> dict[str, Any]:
         """The parts that begin with these keywords, in any order, up to `last`."""

@@ -5,7 +5,6 @@ A message changes a belief only if a plan says so, and one that breaks a limit o
 
 import re
 import time
-from collections import OrderedDict
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from os import PathLike
@@ -14,16 +13,19 @@ from typing import Any
 from courteous.acl.content import Language, Names, language_of
 from courteous.acl.content.language import as_term
 from courteous.acl.message import FIPA_ACTS, AgentId, Message
+from courteous.agent.recent import Recent
 from courteous.bdi.agent import Agent, still_busy
 from courteous.bdi.interpreter import Action, Outcome
 from courteous.bdi.library import Library, load
 from courteous.bdi.tree import MESSAGE, SEND, Do
-from courteous.compiler.errors import CourteousError, InputError, LimitError, diagnostic
+from courteous.compiler.errors import CourteousError, Diagnostic, InputError, LimitError, diagnostic
 from courteous.compiler.runtime.conversion import clean_text
 from courteous.compiler.runtime.relations import StoredRelation
 from courteous.compiler.runtime.values import LIST, SET, Row, show
+from courteous.compiler.source import Place
 from courteous.compiler.syntax.tree import Literal, Predicate, Rule, Term
 from courteous.compiler.terms import is_value
+from courteous.settings import warn
 
 MAX_TEXT = 8192  # characters in a message's act, sender, content and conversation
 MAX_CYCLES = 10_000  # for one message
@@ -38,8 +40,8 @@ _COMPLAINTS = frozenset(["error", "sorry", "failure", "not-understood"])  # answ
 _ACT = re.compile(r"[a-z]+(?:_[a-z]+)*")
 
 
-def host(path: str | PathLike[str]) -> "Resident":
-    return Resident(load(path, timeout=MAX_SECONDS))
+def host(path: str | PathLike[str], report: Callable[[Diagnostic], None] = warn) -> "Resident":
+    return Resident(load(path, timeout=MAX_SECONDS, report=report))
 
 
 Undo = list[tuple[Callable[[StoredRelation, Row], None], StoredRelation, Row]]
@@ -75,7 +77,7 @@ class Resident(Agent):
         self._undo: Undo = []
         self.store[:] = [_Journalled(rows, self._undo) for rows in self.store]
         self._most_beliefs = sum(map(len, self.store)) + MAX_BELIEFS
-        self._last: OrderedDict[tuple[str, str], Message] = OrderedDict()
+        self._last = Recent[tuple[str, str], Message](MAX_CONVERSATIONS)
         self._outbox: list[Message] = []
 
     @property
@@ -94,23 +96,16 @@ class Resident(Agent):
         return self._settle()[1]
 
     def receive(self, message: Message) -> list[Message]:
-        sender = message.sender.name if message.sender else ""
+        if not message.sender:  # there would be no telling one such sender from another, nor answering any
+            self._warn("ignored a message that has no :sender")
+            return []
         try:
-            event = _event(message, sender)
+            event = _event(message, message.sender.name)
         except CourteousError as error:
             return self._complain(message, "not-understood", "error", error.message)
-        key = event[1], event[3]
+        self._remember((event[1], event[3]), message)
         intended = self.intended
         self._undo.clear()
-        self._last[key] = message._replace(
-            content="",
-            language=language_of(message.language, message.content).name
-            if message.content and not message.language
-            else message.language,
-        )
-        self._last.move_to_end(key)
-        if len(self._last) > MAX_CONVERSATIONS:
-            self._last.popitem(last=False)
         self.events.append((MESSAGE, event))
         try:
             understood, sent = self._settle()
@@ -120,18 +115,19 @@ class Resident(Agent):
             self.intended = intended
             self.events.clear()
             # The reason may quote beliefs, so it is for the agent's owner and not for the sender.
-            cause = error.diagnostics[0]
-            self.library.settings.report(
-                diagnostic(f"{self.name} undid a message: {cause.message}", cause.place, severity="warning")
-            )
-            return self._complain(
-                message, "failure", "error", "this message could not be acted on, and changed nothing"
-            )
-        return (
-            sent
-            if understood
-            else [*sent, *self._complain(message, "not-understood", "sorry", "no plan applies to this message")]
-        )
+            self._warn(f"undid a message: {error.message}", error.diagnostics[0].place)
+            reason = "this message could not be acted on, and changed nothing"
+            return self._complain(message, "failure", "error", reason)
+        if not understood:
+            sent += self._complain(message, "not-understood", "sorry", "no plan applies to this message")
+        return sent
+
+    def _remember(self, key: tuple[str, str], message: Message) -> None:
+        language = message.language or (language_of("", message.content).name if message.content else "")
+        self._last.keep(key, message._replace(content="", language=language))
+
+    def _warn(self, what: str, at: Place | None = None) -> None:
+        self.library.settings.report(diagnostic(f"{self.name} {what}", at, severity="warning"))
 
     def _settle(self) -> tuple[bool, list[Message]]:
         """Run until there is nothing to do. It gives whether a plan took up a message, and what was sent."""
@@ -159,7 +155,7 @@ class Resident(Agent):
                 f"cannot {show((SEND, *action[1]))[:200]}: its act, receiver and conversation must be symbols"
             )
         act = act.replace("_", "-")
-        if last := self._last.get((receiver, conversation)):
+        if last := self._last.find((receiver, conversation)):
             message = last.answer(act)
         else:
             message = Message(
@@ -176,6 +172,8 @@ class Resident(Agent):
 
     def _complain(self, message: Message, fipa: str, kqml: str, reason: str) -> list[Message]:
         if message.act in _COMPLAINTS:
+            sender = message.sender.name if message.sender else ""
+            self._warn(f"did nothing about {message.act} from {sender[:80]!r}: {message.content[:200]!r}")
             return []
         answer = message.answer(kqml if message.encoding == "kqml" else fipa, extras={"comment": reason})
         return [answer._replace(sender=AgentId(self.name))]

@@ -125,6 +125,7 @@ class Document:
     name: str = ""
     ruleset: Ruleset = ()
     includes: list[tuple[str, Position]] = field(default_factory=list)
+    tables: list[tuple[str, Position]] = field(default_factory=list)
     plans: list[Plan] = field(default_factory=list)
     actions: list[ActionDeclaration] = field(default_factory=list)
     worlds: list[tuple[Literal, ...]] = field(default_factory=list)  # the initial ones

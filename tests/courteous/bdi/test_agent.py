@@ -1,0 +1,123 @@
+"""The Python interface of a running agent."""
+
+from datetime import date
+from decimal import Decimal
+
+import pytest
+
+import courteous
+from courteous import bdi
+from courteous.compiler.errors import InputError
+from tests.courteous.bdi.support import actions, agent, parse
+
+LOOK = "input at(place). input lit(). plan p on start do look; rest."
+
+
+@pytest.mark.parametrize(
+    ("result", "believed"),
+    [
+        (None, []),
+        (True, []),
+        ((), []),
+        ("at(2)", ["at(2)"]),
+        (("at", 2), ["at(2)"]),
+        (("at", "x), lit, at(y"), ["at('x), lit, at(y')"]),
+        ((("at", 0.1), "neg lit"), ["at(0.1)", "neg lit"]),
+        ({"at(2)", ("lit",)}, ["at(2)", "lit"]),
+    ],
+)
+def test_what_an_action_can_return(result, believed):
+    running = agent(LOOK, look=result)
+    assert actions(running) == "look rest"
+    assert [*map(str, running.beliefs)] == believed
+
+
+@pytest.mark.parametrize(
+    ("result", "message"),
+    [
+        ("att(2)", "did you mean at/1"),
+        ("at(?X)", "only values"),
+        (("at(2)", "lit"), "give several as a list"),
+        (42, "is not a literal"),
+        (("at", object()), "in at"),
+    ],
+)
+def test_a_wrong_observation_is_an_error(result, message):
+    with pytest.raises(InputError, match=message):
+        agent(LOOK, look=result).run()
+
+
+def test_declared_types_are_checked():
+    with pytest.raises(InputError, match="level's n is a number, and high is not"):
+        agent("input level(n: number). plan p on start do look.", look="level(high)").run()
+
+
+def test_an_action_can_fail_with_an_observation():
+    def look():
+        raise bdi.ActionError("neg lit")
+
+    running = parse(LOOK).agent({"look": look, "rest": print})
+    assert actions(running) == "look"
+    assert running.query("neg lit")
+
+
+def test_any_other_exception_leaves_the_agent_as_it_was():
+    results = [ZeroDivisionError, "lit"]
+
+    def look():
+        if (result := results.pop(0)) is ZeroDivisionError:
+            raise result
+        return result
+
+    running = parse(LOOK).agent({"look": look, "rest": lambda: None})
+    with pytest.raises(ZeroDivisionError):
+        running.run()
+    assert actions(running) == "look rest"
+
+
+def test_arguments_arrive_as_python_values():
+    calls = []
+    running = parse("plan p on due(?Day) do pay(0.1 + 0.2, ?Day, ann).").agent({"pay": lambda *a: calls.append(a)})
+    running.post(("due", date(2027, 1, 31)))
+    running.run()
+    assert calls == [(Decimal("0.3"), date(2027, 1, 31), "ann")]
+
+
+def test_a_missing_function_is_reported_before_anything_runs():
+    with pytest.raises(InputError, match=r"(?s)no function for the action rest.*did you mean reset"):
+        parse(LOOK).agent({"look": print, "reset": print})
+
+
+def test_a_misspelt_event_is_an_error():
+    with pytest.raises(InputError, match=r"(?s)no plan is triggered by cal/1.*did you mean call/1"):
+        agent("plan p on call(?) do a.").post("cal(1)")
+
+
+def test_an_idle_agent_still_observes():
+    seen = [None, "open"]
+    running = agent("input open(). action go pre open. plan p on start do go.", observe=lambda: seen.pop(0))
+    running.run()
+    assert running.intentions == ["p at go"]
+    seen.extend([None, None])
+    assert actions(running) == "go"
+
+
+def test_agents_that_share_a_library_have_their_own_beliefs():
+    library = parse("plan p on see(?X) do believe seen(?X).")
+    one, other = library.agent(), library.agent()
+    actions(one, "see(1)")
+    assert (len(one.beliefs), other.beliefs) == (1, [])
+
+
+def test_rules_and_tables_extend_the_beliefs(tmp_path):
+    (tmp_path / "stock.csv").write_text("item,count\natlas,0\nglobe,3\n")
+    (tmp_path / "low.kif").write_text("(<= (low ?item) (stock ?item ?n) (< ?n 1))")
+    (tmp_path / "shop.bdi").write_text(
+        'rules "low.kif". facts "stock.csv". input stock(item, count: number).\n'
+        "plan p on start do while wanted(?Item, ?N) do order(?Item, ?N); believe stock(?Item, ?N) end.\n"
+        "mutex stock(?Item, ?A) and stock(?Item, ?B)."
+    )
+    rules = courteous.parse("wanted(?Item, ?N) <- low(?Item) and batch(?Item, ?N).")
+    library = bdi.load(tmp_path / "shop.bdi", rules, {"batch": [("atlas", 12), ("globe", 6)]})
+    assert library.name == "shop"
+    assert actions(library.agent({"order": lambda *_: None})) == "order(atlas, 12)"

@@ -1,0 +1,158 @@
+"""Agents whose events are messages."""
+
+import re
+import socket
+import subprocess
+import sys
+
+import pytest
+
+from courteous import bdi
+from courteous.acl.encodings import scan_messages
+from courteous.bdi import service
+from courteous.bdi.service import Resident, host
+from courteous.compiler.errors import InputError
+from tests.courteous.bdi.support import NEGOTIATION, parse
+
+BUYER, SELLER = NEGOTIATION / "buyer.bdi", NEGOTIATION / "seller.bdi"
+
+
+def message(act, content, sender="ann", receiver="buyer", talk="t", language="clp"):
+    sent_by = f":sender {sender}" * bool(sender)
+    text = f'({act} {sent_by} :receiver {receiver} :conversation-id {talk} :language {language} :content "{content}")'
+    return next(iter(scan_messages(text, "<test>")))
+
+
+def gist(messages):
+    return [f"{each.act} {each.receivers[0].name} {each.content}".strip() for each in messages]
+
+
+def negotiate(residents, first):
+    by_name, sent = {each.name: each for each in residents}, [first]
+    for each in sent:
+        if each.receivers[0].name in by_name:
+            sent += by_name[each.receivers[0].name].receive(each)
+    return gist(sent[1:])
+
+
+def test_the_cheapest_of_two_sellers_wins(tmp_path):
+    (tmp_path / "prices.clp").write_text("price(atlas, ?Who, 30) <- customer(?Who).")
+    (tmp_path / "rival.bdi").write_text(SELLER.read_text("utf-8").replace("agent seller.", ""))
+    buyer = Resident(parse(BUYER.read_text("utf-8") + "seller(rival)."))
+    assert negotiate([buyer, host(SELLER), host(tmp_path / "rival.bdi")], message("request", "buy(atlas, 50)")) == [
+        "cfp rival buy(atlas).",
+        "cfp seller buy(atlas).",
+        "propose buyer sell(atlas, 30).",
+        "propose buyer sell(atlas, 36).",
+        "reject-proposal seller sell(atlas, 36).",
+        "accept-proposal rival sell(atlas, 30).",
+        "inform buyer sold(atlas, 30).",
+        "inform ann bought(atlas, rival, 30).",
+    ]
+    assert buyer.beliefs == [] and buyer.intentions == []
+
+
+def test_the_samples_have_their_properties():
+    for library in (bdi.load(SELLER), parse(BUYER.read_text("utf-8") + "seller(rival). seller(third).")):
+        verdicts = library.check()
+        assert len(verdicts) > 2 and all(verdicts)
+
+
+def test_only_what_was_offered_can_be_accepted():
+    seller = host(SELLER)
+    assert gist(seller.receive(message("cfp", "buy(atlas)"))) == ["propose ann sell(atlas, 40)."]
+    for content, changed in [("sell(atlas, 1)", {}), ("sell(atlas, 40)", {"sender": "bob"})]:
+        (answer,) = seller.receive(message("accept-proposal", content, **changed))
+        assert answer.act in ("sorry", "not-understood")
+    assert seller.query("stock(atlas, 2)")
+
+
+def test_an_answer_is_in_the_language_of_the_question():
+    (answer,) = host(SELLER).receive(message("cfp", "(buy atlas)", language="KIF"))
+    assert (answer.language, answer.content, answer.conversation_id) == ("KIF", "(sell atlas 40)", "t")
+
+
+ECHO = "plan p on message(tell, ?Who, ?What, ?Talk) do send(reply, ?Who, heard(?What), ?Talk)."
+
+
+@pytest.mark.parametrize(
+    ("content", "answer"),
+    [
+        ("a(1). b(2).", "reply ann heard([a(1), b(2)])."),
+        ("", "reply ann heard(nothing)."),
+        ("42", "reply ann heard(42)."),
+        ("a(?X)", "error ann"),
+        ("a <- b.", "error ann"),
+        ("a(", "error ann"),
+        ("x" * 9000, "error ann"),
+    ],
+    ids=lambda text: text[:20],
+)
+def test_content(content, answer):
+    assert gist(Resident(parse(ECHO)).receive(message("tell", content))) == [answer]
+
+
+@pytest.mark.parametrize(("act", "sender", "warning"), [("sorry", "ann", "did nothing about"), ("tell", "", ":sender")])
+def test_what_cannot_be_answered_is_logged(act, sender, warning):
+    said = []
+    assert Resident(parse(ECHO, report=said.append)).receive(message(act, "x", sender)) == []
+    assert warning in said[0].message
+
+
+@pytest.mark.parametrize(
+    ("ending", "reason"),
+    [
+        ("believe total(?N / 0)", "zero"),
+        ("while total(?) do believe total(1) end", "still busy"),
+        ("while total(?) do send(tell, ?Who, more, ?Talk) end", "messages to send"),
+        ("while total(?X) do believe total(?X + 1) and seen(?X) end", "beliefs"),
+        ("send(tell, 3, more, ?Talk)", "must be symbols"),
+    ],
+)
+def test_a_message_that_goes_wrong_changes_nothing(ending, reason, monkeypatch):
+    monkeypatch.setattr(service, "MAX_BELIEFS", 50)
+    said = []
+    text = f"""
+        total(7). seen(secret). mutex total(?A) and total(?B).
+        plan p on message(tell, ?Who, ?N, ?Talk)
+          do believe total(?N); forget seen(?); send(reply, ?Who, ok, ?Talk); {ending}.
+        plan q on message(ask, ?Who, ?, ?Talk) pre total(?N) do send(reply, ?Who, ?N, ?Talk)."""
+    resident = Resident(parse(text, report=said.append))
+    (answer,) = resident.receive(message("tell", "5"))
+    assert answer.act == "error" and reason not in str(answer) and reason in said[-1].message
+    assert [*map(str, resident.beliefs)] == ["seen(secret)", "total(7)"] and not resident.intentions
+    assert gist(resident.receive(message("ask", ""))) == ["reply ann 7"]
+
+
+def test_an_agent_can_speak_first():
+    assert gist(Resident(parse("plan p on start do send(inform, bob, up(1), hello).")).start()) == ["inform bob up(1)."]
+
+
+@pytest.mark.parametrize(
+    ("text", "error"),
+    [
+        ("plan p on message(?A, ?B) do skip.", "a message is `message"),
+        ("plan p on start do send(a, b).", "a message is sent by"),
+        ("plan p on start do fly.", "a served agent can `send`"),
+    ],
+)
+def test_an_agent_that_cannot_be_served(text, error):
+    with pytest.raises(InputError, match=error):
+        Resident(parse(text))
+
+
+def test_the_contract_net_through_the_server():
+    options = ["--bdi", BUYER, "--bdi", SELLER, "--port", "0", "--tcp-port", "0"]
+    with subprocess.Popen([sys.executable, "-m", "courteous", "serve", *options], stderr=subprocess.PIPE) as server:
+        try:
+            port = int(re.search(rb":(\d+)\s*$", server.stderr.readline())[1])
+            with socket.create_connection(("127.0.0.1", port), timeout=60) as client, client.makefile() as answers:
+                client.sendall((NEGOTIATION / "orders.acl").read_bytes())
+                text = "".join(answers.readline() for _ in range(3))
+        finally:
+            server.terminate()
+    assert sorted(gist(scan_messages(text, "<server>"))) == [
+        "failure ann no_offer(globe).",
+        "failure ann no_offer(sextant).",
+        "inform ann bought(atlas, seller, 36).",
+    ]

@@ -99,13 +99,13 @@ def _undefined(use: Literal, known: Set[Predicate]) -> Diagnostic:
         hint = f"`neg` needs a rule or fact that concludes it; for `cannot be concluded`, write `naf {show(name)}`"
     elif others := sorted({str(other) for other in known if other.name == name and other.neg == predicate.neg}):
         hint = f"the number of arguments differs from {' and '.join(others)}"
+    elif name in ("true", "false") and not predicate.arity:
+        hint = "a rule that always applies has no `<-` and no condition"
     elif builtin := BUILTINS.get(name) or KIF_BUILTINS.get(name):
         function = f"{name} is a function: write `?Result = {builtin.name}(...)`"
         hint = function if builtin.gives else f"the built-in {name} takes {_takes(builtin)}"
     elif name in _COMPARISONS and predicate.arity == 2:
         hint = f"that comparison is written {_COMPARISONS[name]}"
-    elif name in ("true", "false") and not predicate.arity:
-        hint = "a rule that always applies has no `<-` and no condition"
     elif known:
         relations = [word for each in BUILTINS.values() if each.gives is None for word in (each.name, each.kif)]
         hint = did_you_mean(name, [*(other.name for other in known), *relations])

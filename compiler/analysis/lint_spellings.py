@@ -9,6 +9,7 @@ from courteous.compiler.analysis.survey import Survey
 from courteous.compiler.errors import Diagnostic, diagnostic
 from courteous.compiler.runtime.table import BUILTINS
 from courteous.compiler.runtime.values import LIST, SET, show
+from courteous.compiler.source import Position
 from courteous.compiler.syntax.tree import OVERRIDES, And, Call, Literal, Predicate, Rule, Test
 from courteous.compiler.syntax.walk import walk
 from courteous.compiler.terms import is_value
@@ -65,16 +66,16 @@ def _misspelt_heads(survey: Survey) -> Iterator[Diagnostic]:
             yield diagnostic(message, _first_head(survey, predicate), hint, "warning")
 
 
-def _first_head(survey: Survey, predicate: Predicate) -> Any:
+def _first_head(survey: Survey, predicate: Predicate) -> Position | None:
     heads = (head for rule in survey.ruleset if type(rule) is Rule for head in rule.heads)
     return next((head.at for head in heads if head.predicate == predicate), None)
 
 
 def _structures(terms: Iterable[Any]) -> Iterator[Any]:
     for term in terms:
-        if type(term) is tuple or type(term) is Call:
+        if isinstance(term, tuple | Call):
             yield term
-            yield from _structures(term.args if type(term) is Call else term)
+            yield from _structures(term.args if isinstance(term, Call) else term)
 
 
 def _symbols(node: Any) -> set[str]:

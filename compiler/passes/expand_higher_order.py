@@ -71,14 +71,16 @@ _TRUTH = """define '#true'(?E) <- ?E = true or (naf isSymbol(?E) and ?R = firstI
 
 def expand_higher_order(survey: Survey, queries: tuple[Rule, ...] = ()) -> tuple[Survey, tuple[Rule, ...]]:
     """The survey of the expanded ruleset, and the expanded queries. With nothing to expand, both are as given."""
-    found = {id(each) for each in (*survey.rules, *survey.mutexes, *survey.definitions, *queries) if is_higher(each)}
+    statements: list[Statement] = [*survey.rules, *survey.mutexes, *survey.definitions, *queries]
+    found = set(map(id, filter(is_higher, statements)))
     if not found:
         return survey, queries
     expander = _Expander(survey)
-    ruleset, asked = (
-        tuple(expander.statement(each) if id(each) in found else each for each in statements)
-        for statements in (survey.ruleset, queries)
-    )
+
+    def expanded(statement: Any) -> Any:
+        return expander.statement(statement) if id(statement) in found else statement
+
+    ruleset, asked = tuple(map(expanded, survey.ruleset)), tuple(map(expanded, queries))
     return Survey((*ruleset, *filter(None, expander.helpers.values()))), asked
 
 
@@ -183,7 +185,7 @@ class _Expander:
             spelt: Any = relocate(read(source, self.relations, self.functions), use.at)
             spelt = rewrite(lambda v: Var(f"{v.name}'{number}", v.at) if type(v) is Var and v.name else v, spelt)
             local = tuple(free_variables(spelt))
-            return Exists(local, spelt) if local and isinstance(use, Test) else spelt  # type: ignore[no-any-return]
+            return Exists(local, spelt) if local and isinstance(use, Test) else spelt
         return None
 
     def _fresh(self, many: int, at: Position | None) -> tuple[Var, ...]:
@@ -285,7 +287,7 @@ class _Expander:
             if predicate in self.relations or not builtin:
                 return Literal(predicate, tuple(args), at)
             direct = Test(builtin.name, tuple(args), at)
-            return self.expand(direct, bound) if builtin.accepts(len(args)) else test  # type: ignore[no-any-return]
+            return self.expand(direct, bound) if builtin.accepts(len(args)) else test
         has_relation, has_args = known(relation), known(*args)
         # What is evaluated on demand is never searched for, only asked by name with the arguments that it needs.
         askable = {

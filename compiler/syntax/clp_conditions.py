@@ -34,7 +34,8 @@ _QUOTED = r"'(?:[^'\\\n]|\\[^\n])*+'"
 LEXICON = lexicon(
     skipped=r"%[^\n]*+|//[^\n]*+|/\*.*?\*/",
     token=rf"[^\W0-9]\w*+|[(),.]|\?(?:{_QUOTED}|@?\w*+)|(?:{DATE}|{NUMBER})\w*+%?|{_QUOTED}"
-    r'|"(?:[^"\\\n]|\\[^\n])*+"|<-|<=|>=|=<|=>|!=|==|:-|/\*.*+',
+    r'|"(?:[^"\\\n]|\\[^\n])*+"|<-|<=|>=|=<|=>|!=|==|:-|/\*.*+'
+    r"|\\\S",  # so that, after a quote that is never closed, each `\'` does not scan the line again
 )
 COMPARISONS = {
     "=": "equals",
@@ -63,12 +64,13 @@ _HINTS = {
     "=>": "a rule is written `head <- body.`, and `at least` is `>=`",
     "==": "equality is `=`",
     "#": "a comment starts with `%`",
+    "\\+": "`cannot be concluded` is `naf`",
     "is": "`=` computes a value: `?Y = ?X + 1`",
     "for": "an aggregate is written `sum(?X for CONDITION)`, in small letters",
     "\u2190": "type it as `<-`",
     "\u2264": "type it as `<=`",
     "\u2265": "type it as `>=`",
-    **dict.fromkeys("\\\u2260", "`differs from` is `!=`"),
+    **dict.fromkeys(["\\=", "\u2260"], "`differs from` is `!=`"),
     **dict.fromkeys("$\u00a3\u20ac", "write an amount without its currency"),
     **dict.fromkeys("\u201c\u201d\u2018\u2019\u201e", "use straight quotes"),
     **dict.fromkeys("\u2013\u2014\u2212", "use a plain hyphen for minus and in `<-`"),
@@ -240,7 +242,7 @@ class ConditionParser(Tokens):
     def _value_hint(self) -> str:
         if self.peek() == "." and self.peek(1).isdigit():
             return f"write 0.{self.peek(1)}"
-        return _HINTS["\\"] if (self.peek(-1), self.peek()) == ("<", ">") else ""
+        return _HINTS["\\="] if (self.peek(-1), self.peek()) == ("<", ">") else ""
 
     def _numeral(self, at: Position) -> Term:
         token = self.take()

@@ -67,8 +67,10 @@ class Tokens:
     @cached_property
     def offsets(self) -> list[int]:
         """Where each token starts. The end is placed just after the last token."""
-        spans = [match.span(1) for match in self.pattern.finditer(self.source.text) if match[1]]
-        return [*(start for start, _ in spans), spans[-1][1] if spans else 0]
+        starts = [match.start(1) for match in self.pattern.finditer(self.source.text) if match[1]]
+        last = starts and self.pattern.match(self.source.text, starts[-1])
+        starts.append(last.end() if last else 0)
+        return starts
 
     def place(self, index: int, /) -> Place:
         return self.source.place(self.offsets[min(index, len(self.offsets) - 1)])

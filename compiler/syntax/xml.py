@@ -59,7 +59,7 @@ class Document:
     def __init__(self, content: str | bytes, name: str = "<text>") -> None:
         self.root = _parse(content, name)
         self._numbers = dict(zip(self.root.iter(), count()))
-        encoding = self.root.getroottree().docinfo.encoding  # type: ignore[attr-defined]
+        encoding = self.root.getroottree().docinfo.encoding
         self._locator = _Locator(content, name, encoding or "utf-8", len(self._numbers))
 
     def at(self, element: Element) -> Position:
@@ -75,7 +75,7 @@ class Document:
 
     def children(self, element: Element) -> list[Element]:
         """The elements inside one that may hold no text."""
-        children = element[:]
+        children: list[Element] = element[:]  # type: ignore[index, assignment]  # far faster than list()
         for text in (element.text, *(child.tail for child in children)) if self._has_text else ():
             if text and not text.isspace():
                 raise self.error(element, f"<{tag(element)}> cannot hold the text `{text.split()[0][:40]}`")
@@ -137,7 +137,7 @@ def _parse(content: str | bytes, name: str) -> Element:
 
 
 def _malformed(parser: etree.XMLParser, source: Source) -> CourteousError:
-    first = next(iter(parser.error_log.filter_from_errors() or parser.error_log), None)  # type: ignore[attr-defined]
+    first = next(iter(parser.error_log.filter_from_errors() or parser.error_log), None)
     if first is None:
         return InputError("this document is empty", Place(source.name))
     line = source.place(source.line_starts[min(max(first.line, 1), len(source.line_starts)) - 1])

@@ -22,7 +22,7 @@ from courteous.compiler.runtime.values import Row
 from courteous.compiler.source import Place
 from courteous.compiler.syntax.tokens import DATE
 from courteous.compiler.table import Table
-from courteous.tables.cells import CellError, ColumnReader, Style
+from courteous.tables.cells import CellError, ColumnReader, Style, is_blank
 from courteous.tables.columns import BadRowError, read_column
 from courteous.tables.fields import Field
 from courteous.tables.grid import Located
@@ -31,6 +31,7 @@ from courteous.tables.spellings import INTEGER, PLAIN, PLAIN_NUMBER, TIDY
 
 _SAMPLE = 2000
 _MOST_SCANS = 100
+_PADDING = " \t\xa0\ufeff"
 Typed = tuple[Column, Sort]
 
 
@@ -103,7 +104,7 @@ def _common_type(types: Sequence[pa.DataType]) -> pa.DataType:
 
 
 def split_with_arrow(body: str, delimiter: str, width: int, layout: Layout) -> list[Column] | None:
-    """The columns of text, if the quoting is regular and every line is a row of data."""
+    """The columns of text, without empty rows, if the quoting is regular and every other line is a row of data."""
     from pyarrow import csv
 
     quoted = '"' in body
@@ -116,15 +117,27 @@ def split_with_arrow(body: str, delimiter: str, width: int, layout: Layout) -> l
         columns: list[Column] = csv.read_csv(
             pa.py_buffer(body.encode()),
             csv.ReadOptions(column_names=names),
-            csv.ParseOptions(delimiter=delimiter, newlines_in_values=quoted, ignore_empty_lines=False),
+            csv.ParseOptions(delimiter=delimiter, newlines_in_values=quoted),
             csv.ConvertOptions(column_types=dict.fromkeys(names, TEXT), check_utf8=False),
         ).columns
     except pa.ArrowInvalid:
         return None
-    first = columns[0]
-    repeats = layout.header and not layout.assumed and _any(pc.equal(first, constant(layout.header[0])))
-    filled = _all(pc.ascii_is_alnum(first)) or _all(pc.match_substring_regex(first, r"[\pL\pN\pP\pS]"))
-    return columns if filled and not repeats else None
+    start = layout.repeat_start
+    if start is not None and _any(pc.equal(pc.utf8_trim(columns[0], _PADDING), constant(start))):
+        return None
+    return _without_empty_rows(columns)
+
+
+def _without_empty_rows(columns: list[Column]) -> list[Column] | None:
+    filled = pc.ascii_is_alnum(columns[0])
+    for column in columns:
+        if _all(filled):
+            return columns
+        filled = pc.or_(filled, pc.match_substring_regex(column, r"[\pL\pN\pP\pS]"))
+    others = pc.invert(filled)
+    if not all(is_blank(cell) for column in columns for cell in column.filter(others).unique().to_pylist()):
+        return None
+    return [column.filter(filled) for column in columns]
 
 
 def _all(truths: Column) -> bool:

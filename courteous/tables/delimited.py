@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice
 
 from courteous.compiler.errors import InputError
@@ -15,7 +15,7 @@ from courteous.compiler.source import Place
 from courteous.tables.cells import Style, tidy
 from courteous.tables.fields import Shape, fold
 from courteous.tables.grid import Grid
-from courteous.tables.layout import HEAD_ROWS, Layout, find_layout, grid_of_columns, grid_of_rows
+from courteous.tables.layout import HEAD_ROWS, Layout, data_rows, find_layout, grid_of_columns, grid_of_rows
 
 _DELIMITERS = "\t;|,"  # in a tie the comma loses: it may be a decimal mark
 _HEAD_CHARACTERS = 1 << 18
@@ -158,8 +158,11 @@ def read_delimited(data: bytes, file: str, shapes: Sequence[Shape], style: Style
     if columns is None:
         return grid_of_rows(source.rows(), layout, style, source.locate)
 
+    line_by_line = len(columns[0]) == body.count("\n") + 1
+    kept = cache(lambda: data_rows(source.rows(), layout))
+
     def place(row: int, column: int | None) -> Place:
-        return source.locate(layout.start + row, column)
+        return source.locate(layout.start + row if line_by_line else kept()[row], column)
 
     return grid_of_columns(columns, len(columns[0]), layout, style, place, source.locate)
 
@@ -174,5 +177,5 @@ def _split(body: str, delimiter: str, width: int, layout: Layout) -> list[list[s
     if len(cells) != ends * (width + 1) + width or cells[width :: width + 1].count("\n") != ends:
         return None
     columns = [cells[column :: width + 1] for column in range(width)]
-    repeats = layout.header and not layout.assumed and layout.header[0] in columns[0]
-    return None if repeats or not all(map(str.strip if body.isascii() else tidy, columns[0])) else columns
+    firsts = [*map(str.strip if body.isascii() else tidy, columns[0])]
+    return columns if all(firsts) and layout.repeat_start not in firsts else None

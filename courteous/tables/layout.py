@@ -23,6 +23,11 @@ class Layout(NamedTuple):
     assumed: bool = False  # no declaration confirms the header
 
     @property
+    def repeat_start(self) -> str | None:
+        """The first cell, unpadded, of a header that may come again, as in files that were pasted together."""
+        return tidy(self.header[0]) if self.header and not self.assumed else None
+
+    @property
     def names(self) -> list[str] | None:
         return None if self.header is None else [" ".join(tidy(str(cell)).split()) for cell in self.header]
 
@@ -59,14 +64,18 @@ def _is_title(row: Cells, counts: Sequence[int]) -> bool:
     return 0 in counts or counts[0] * 2 < counts[-1] or (counts[0] == 1 and not is_blank(row[0]))
 
 
-def grid_of_rows(rows: Sequence[Cells], layout: Layout, style: Style, locate: Locator) -> Grid:
-    """The rows below the header, without empty ones, or the repeats of a header that a declaration confirms."""
+def data_rows(rows: Sequence[Cells], layout: Layout) -> list[int]:
+    """The numbers of the rows below the header, but for empty ones, and repeats of a header that is declared."""
     repeat = None if layout.assumed else layout.header
-    kept = [
+    return [
         number
         for number, row in enumerate(rows[layout.start :], layout.start)
         if row and row != repeat and not (is_blank(row[0]) and all(map(is_blank, row)))
     ]
+
+
+def grid_of_rows(rows: Sequence[Cells], layout: Layout, style: Style, locate: Locator) -> Grid:
+    kept = data_rows(rows, layout)
     data = [rows[number] for number in kept]
     width = _width(data, layout, lambda row: locate(kept[row], None))
     columns = [[*map(itemgetter(column), data)] for column in range(width)]

@@ -10,7 +10,7 @@ from courteous.compiler.runtime.table import Sort
 from courteous.compiler.runtime.values import String, show
 from courteous.compiler.source import Place
 from courteous.tables.checks import Loaded
-from courteous.tables.fields import BLANK, Field
+from courteous.tables.fields import BLANK, Field, Shape
 from courteous.tables.grid import Located
 
 _JOIN_SAMPLE = 2000  # rows of each table
@@ -47,6 +47,7 @@ def mismatches(tables: Sequence[Loaded]) -> Iterator[Diagnostic]:
             groups.setdefault(field.group, []).append(column)
             yield from _near_misses(column)
             yield from _wrong_sorts(column)
+            _refuse_misplaced_text(column, shape)
             if field.type and field.clash:
                 message = f"{column} is declared a {field.type}, and no symbol equals a string"
                 hint = "a symbol is written gold or 'gold', and a string \"gold\""
@@ -82,12 +83,25 @@ def _wrong_sorts(column: _Column) -> Iterator[Diagnostic]:
     strays = {value for value in column.texts() if str(value) not in field.constants}
     if not column.sorts & field.expects and (strays or column.sorts & ~Sort.TEXT) and field.constants <= {BLANK}:
         first = show(column.table.first_values(column.number, 1)[0])[:60]
-        hint = f"columns bind by position; to bind them by name, declare `input {column.of}(...).`"
-        raise InputError(f"{column} holds {first}, and no {noun}, as the rules need", column.table.place(0), hint)
+        raise _out_of_order(column, f"holds {first}, and no {noun}, as the rules need")
     if strays:
         text = min(strays, key=str)
         message = f"{column}: {show(text)[:60]} is not a {noun}, as the rules need"
         yield diagnostic(message, column.place_of(text), "correct it, or declare the table with `input`", "warning")
+
+
+def _refuse_misplaced_text(column: _Column, shape: Shape) -> None:
+    if column.by_position and not column.sorts & Sort.TEXT:
+        for number, other in enumerate(shape.fields):
+            wanted = column.field.constants - other.constants - {BLANK, ""}
+            if wanted and (found := column.table.among(number, wanted)):
+                where = f"which is in column {column.table.names[number]}"
+                raise _out_of_order(column, f"holds no text, but the rules match it with {show(min(found))}, {where}")
+
+
+def _out_of_order(column: _Column, fault: str) -> InputError:
+    hint = f"columns bind by position; to bind them by name, declare `input {column.of}(...).`"
+    return InputError(f"{column} {fault}", column.table.place(0), hint)
 
 
 def _failed_joins(columns: Sequence[_Column]) -> Iterator[Diagnostic]:

@@ -58,7 +58,7 @@ def test_declared_columns_bind_by_name(read):
 
 
 def test_files_pasted_together(read):
-    assert read(DECLARED, CLEAN + CLEAN) == FACTS
+    assert read(DECLARED, CLEAN + CLEAN) == read(DECLARED, f"{CLEAN} {CLEAN}") == FACTS
 
 
 def test_values_stay_what_they_are(read):
@@ -84,6 +84,7 @@ REFUSED = [
     (CLEAN.replace("NO", "#N/A"), "t.csv:3:1: .*`#N/A` is a spreadsheet's error"),
     (CLEAN.replace("NO", "#BEZUG!"), "`#BEZUG!` is a spreadsheet's error"),
     (CLEAN + "Total,,,1229.5\n", "t.csv:4:8: error: this row looks like a total"),
+    (CLEAN.replace("\nNO", "\n,,,\n\nNO").replace("-5", "x"), r"t.csv:5:23: .*`x` is not a number"),
     (CLEAN.replace("-5", "10%"), "percentage"),
     (CLEAN.replace("1234.50", "$1").replace("-5", "€1"), "another currency"),
     (CLEAN.replace("1234.50", "1,234.50"), "t.csv:2: error: this row has 5 cells, but the header has 4"),

@@ -17,6 +17,8 @@ def test_a_near_miss_of_the_rules_text(read, cell):
 def test_columns_in_the_wrong_order(read):
     with pytest.raises(InputError, match=r"(?s)t.csv:2: error: column who of t holds ann, and no number.*by position"):
         read("p(?C) <- t(?C, ?N) and ?N > 3.", "years,who\n5,ann\n")
+    with pytest.raises(InputError, match=r"column years of t holds no text, .* gold, which is in column tier"):
+        read("p(?N) <- t(gold, ?N).", '[{"years": 5, "tier": "gold"}]', "t.json")
 
 
 def test_day_numbers_where_the_rules_need_dates(read):

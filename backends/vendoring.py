@@ -43,7 +43,7 @@ def _definitions(module: ModuleType) -> Iterable[_Definition]:
         if isinstance(node, ast.Import | ast.ImportFrom):
             origin = getattr(node, "module", None)
             for alias in () if (origin or "").startswith("courteous") else node.names:
-                yield _Definition(alias.name, node, f"from {origin} " * bool(origin) + f"import {alias.name}")
+                yield _Definition(alias.name, node, f"from {origin} " if origin else "")
         elif isinstance(node, ast.FunctionDef | ast.ClassDef):
             decorators = "".join(f"@{ast.unparse(each)}\n" for each in node.decorator_list)
             node.decorator_list = []
@@ -68,10 +68,12 @@ def support_for(code: str, *modules: ModuleType) -> str:
     # Code that looks built-ins up by name needs them all, registered.
     graph["BUILTINS"] = graph["KIF_BUILTINS"] = {"builtin", *(each.name for each in found if each.decorators)}
     needed = reachable(graph, _mentions(ast.parse(code)))
-    imports, rest = set(), []
+    imports: dict[str, set[str]] = {}  # by the module that they come from, if any
+    rest = []
     for name, node, text, decorators in found:
         if name in needed and isinstance(node, ast.Import | ast.ImportFrom):
-            imports.add(text)
+            imports.setdefault(text, set()).add(name)
         elif name in needed:
             rest.append("\n" * text.endswith("\n") + decorators * ("builtin" in needed) + text)
-    return "\n".join([*sorted(imports), "", *rest])
+    lines = (f"{start}import {', '.join(sorted(names))}" for start, names in sorted(imports.items()))
+    return "\n".join([*lines, "", *rest])

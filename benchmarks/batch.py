@@ -36,7 +36,9 @@ class Race(NamedTuple):
 
 RACES = [
     Race("pricing 1,000", lambda: workloads.pricing(1000), ["auto", "clingo"], ("import clingo",)),
-    Race("pricing 100,000", lambda: workloads.pricing(100_000), ["auto", "python", "clingo", *PROLOGS], ("pricing.lp",)),
+    Race(
+        "pricing 100,000", lambda: workloads.pricing(100_000), ["auto", "python", "clingo", *PROLOGS], ("pricing.lp",)
+    ),
     Race("pricing 1,000,000", lambda: workloads.pricing(1_000_000), ["auto"], ("pricing.lp", "pricing.sql")),
     Race("access 100,000", lambda: workloads.access(100_000), ["auto", "clingo"], ("access.lp",)),
     Race("teams 7", lambda: workloads.teams(7), ["auto"]),
@@ -128,12 +130,21 @@ def main() -> None:
         for engine, (name, other) in ((engine, pair) for engine in race.engines for pair in others.items()):
             seconds, megabytes = best[engine]
             ratio = seconds / other.seconds
-            cells = [race.name, f"`{engine}`", f"{seconds:.2f} s", f"{megabytes:.0f} MB", name, f"{other.seconds:.2f} s"]
+            cells = [
+                race.name,
+                f"`{engine}`",
+                f"{seconds:.2f} s",
+                f"{megabytes:.0f} MB",
+                name,
+                f"{other.seconds:.2f} s",
+            ]
             print(f"| {' | '.join(cells)} | {ratio:.2f} |", flush=True)
             if name.endswith((".lp`", ".sql`")):
                 bars.append((f"{race.name} on {engine}, against {name.strip('`')}", ratio))
     if options.chart:
-        options.chart.write_text(bar_chart("Time as a multiple of the hand-written program's (shorter is faster)", bars))
+        options.chart.write_text(
+            bar_chart("Time as a multiple of the hand-written program's (shorter is faster)", bars)
+        )
 
 
 if __name__ == "__main__":

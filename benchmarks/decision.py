@@ -48,7 +48,10 @@ def with_zen() -> Contender:
             {"id": "table", "name": "table", "type": "decisionTableNode", "content": table},
             {"id": "out", "name": "out", "type": "outputNode"},
         ],
-        "edges": [{"id": "a", "sourceId": "in", "targetId": "table"}, {"id": "b", "sourceId": "table", "targetId": "out"}],
+        "edges": [
+            {"id": "a", "sourceId": "in", "targetId": "table"},
+            {"id": "b", "sourceId": "table", "targetId": "out"},
+        ],
     }
     decision = zen.ZenEngine().create_decision(json.dumps(graph))
     return (
@@ -74,7 +77,10 @@ def with_clips() -> Contender:
         environment.run()
         return result.value
 
-    return (lambda o: {"tier": clips.Symbol(o[1]), "total": o[2], "years": o[3], "flags": [*map(clips.Symbol, o[4])]}, decide)
+    return (
+        lambda o: {"tier": clips.Symbol(o[1]), "total": o[2], "years": o[3], "flags": [*map(clips.Symbol, o[4])]},
+        decide,
+    )
 
 
 def main() -> None:

@@ -23,7 +23,9 @@ class Workload:
         return ["rules.clp", *(f"--facts={name}.csv" for name in self.tables), f"--show={self.show}"]
 
     def asp_facts(self) -> str:
-        return "".join(f"{name}({','.join(map(str, row))}).\n" for name, (_, rows) in self.tables.items() for row in rows)
+        return "".join(
+            f"{name}({','.join(map(str, row))}).\n" for name, (_, rows) in self.tables.items() for row in rows
+        )
 
 
 # Strongest first: the label, the percent, and then the flag table, tier, least total and least years that it asks for.
@@ -53,7 +55,13 @@ def orders(count: int) -> list[tuple[str, str, int, int, set[str]]]:
     random = Random(7)
     tiers = random.choices(["basic", "gold", "platinum"], [2, 1, 1], k=count)
     return [
-        (f"o{n}", tier, random.randint(1, 1999), random.randint(0, 9), {f for f, p in FLAG_SHARES.items() if random.random() < p})
+        (
+            f"o{n}",
+            tier,
+            random.randint(1, 1999),
+            random.randint(0, 9),
+            {f for f, p in FLAG_SHARES.items() if random.random() < p},
+        )
         for n, tier in enumerate(tiers)
     ]
 
@@ -119,7 +127,11 @@ def levels(count: int) -> Workload:
     last = 2 * count + 2
     lines = [f"<for{last}> a{last}."]
     for n in range(last):
-        lines += [f"<for{n}> a{n}.", f"<against{n}> neg a{n} <- a{n + 1}.", *[f"overrides(against{n}, for{n})."] * (n % 2)]
+        lines += [
+            f"<for{n}> a{n}.",
+            f"<against{n}> neg a{n} <- a{n + 1}.",
+            *[f"overrides(against{n}, for{n})."] * (n % 2),
+        ]
     return Workload("\n".join(lines), "a0", ["a0."])
 
 
@@ -141,7 +153,9 @@ def same_generation(depth: int) -> Workload:
     """
     layers = [range(2**level, 2 ** (level + 1)) for level in range(1, depth + 1)]
     answers = [f"peers({x}, {y})." for layer in layers for x in layer for y in layer]
-    return Workload(rules, "peers", answers, {"child": ("node above", [(n, n // 2) for layer in layers for n in layer])})
+    return Workload(
+        rules, "peers", answers, {"child": ("node above", [(n, n // 2) for layer in layers for n in layer])}
+    )
 
 
 def win_move(count: int) -> Workload:
@@ -172,8 +186,13 @@ def ladder(count: int) -> Workload:
     random = Random(7)
     scores = [(f"i{n}", random.randrange(count)) for n in range(1000)]
     lines = [f"<l{n}> grade(?I, {n}) <- score(?I, ?S) and ?S >= {n}." for n in range(count)]
-    lines += ["mutex grade(?I, ?A) and grade(?I, ?B).", f"priority {' > '.join(f'l{n}' for n in reversed(range(count)))}."]
-    return Workload("\n".join(lines), "grade", [f"grade({i}, {s})." for i, s in scores], {"score": ("item score", scores)})
+    lines += [
+        "mutex grade(?I, ?A) and grade(?I, ?B).",
+        f"priority {' > '.join(f'l{n}' for n in reversed(range(count)))}.",
+    ]
+    return Workload(
+        "\n".join(lines), "grade", [f"grade({i}, {s})." for i, s in scores], {"score": ("item score", scores)}
+    )
 
 
 def money(count: int) -> Workload:

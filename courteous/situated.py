@@ -62,19 +62,9 @@ class Sensors:
         while True:
             model = run({p: self.table(p._replace(role=""), readings) for p in program.inputs if p.role == SENSED})
             pending = {
-                demand: rows
-                for demand, sensor in program.demands.items()
-                if sensor in self.bound
-                and (
-                    rows := [
-                        r
-                        for part in model
-                        if demand in part
-                        for r in part[demand].rows
-                        if r not in readings.get(sensor, ())
-                    ]
-                )
+                demand: self._unasked(demand, sensor, model, readings) for demand, sensor in program.demands.items()
             }
+            pending = {demand: rows for demand, rows in pending.items() if rows}
             if not pending:
                 return model
             # What one sensor says may spare another its calls, so those that wait on no other go first.
@@ -86,6 +76,12 @@ class Sensors:
                         if monotonic() > deadline:
                             raise out_of_time(limits)
                         readings.setdefault(sensor, {})[row] = self._call(sensor, row)
+
+    def _unasked(self, demand: Predicate, sensor: Predicate, model: Model, readings: Readings) -> list[Row]:
+        if sensor not in self.bound:
+            return []
+        asked = readings.get(sensor, {})
+        return [row for part in model if demand in part for row in part[demand].rows if row not in asked]
 
     @staticmethod
     def table(sensor: Predicate, readings: Readings) -> Table:

@@ -34,7 +34,13 @@ def test_run():
 def test_answers_are_python_values():
     rules = courteous.parse('v(1.0, 2.50, 1/3, 2027-01-31, a, "b", [1, "x"], f(a)).')
     assert rules.query("v(?A, ?B, ?C, ?D, ?E, ?F, ?G, ?H)") == [
-        dict(zip("ABCDEFGH", [1, Decimal("2.5"), Fraction(1, 3), date(2027, 1, 31), "a", "b", (1, "x"), ("f", "a")], strict=True))
+        dict(
+            zip(
+                "ABCDEFGH",
+                [1, Decimal("2.5"), Fraction(1, 3), date(2027, 1, 31), "a", "b", (1, "x"), ("f", "a")],
+                strict=True,
+            )
+        )
     ]
 
 

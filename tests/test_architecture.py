@@ -14,7 +14,14 @@ HEAVY = {"aiohttp", "clingo", "duckdb", "lxml", "pandas", "pyarrow", "pyspark", 
 
 def layer(module):
     part = module.split(".")[1] if "." in module else ""
-    return {"compiler": 0, "templates": 0, "backends": 1, **dict.fromkeys(APPLICATIONS, 3), "cli": 4, "__main__": 4}.get(part, 2)
+    return {
+        "compiler": 0,
+        "templates": 0,
+        "backends": 1,
+        **dict.fromkeys(APPLICATIONS, 3),
+        "cli": 4,
+        "__main__": 4,
+    }.get(part, 2)
 
 
 def imports(path):

@@ -44,7 +44,11 @@ def run_session(session, folder):
         assert doctest.OutputChecker().check_output(expected, done.stdout, FLAGS), f"$ {command}\n{done.stdout}"
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if re.search("```(console|pycon)", page.read_text("utf-8"))], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page",
+    [page for page in PAGES if re.search("```(console|pycon)", page.read_text("utf-8"))],
+    ids=lambda page: page.name,
+)
 def test_examples(page, tmp_path):
     shutil.copytree(ROOT / "samples", tmp_path / "samples")
     names = {}

@@ -90,8 +90,7 @@ CASES = {
         "n(1). w(b).",
     ),
     "for all": (
-        "o(a). o(b). o(c). l(a, 1). l(b, 1). l(b, 2). ok(1)."
-        "all(?O) <- o(?O) and forall ?L (l(?O, ?L) implies ok(?L)).",
+        "o(a). o(b). o(c). l(a, 1). l(b, 1). l(b, 2). ok(1).all(?O) <- o(?O) and forall ?L (l(?O, ?L) implies ok(?L)).",
         "all(a). all(c).",
     ),
     "if": (

@@ -241,7 +241,9 @@ def can_fail(term: Term, environment: Environment) -> bool:
         return True
     if term.name in ("/", "mod"):
         divisors = list(zip(term.args, kinds, strict=True))[len(kinds) > 1 :]
-        return any(each == 0 if isinstance(each, NUMBER_TYPES) else kind.low <= 0 <= kind.high for each, kind in divisors)
+        return any(
+            each == 0 if isinstance(each, NUMBER_TYPES) else kind.low <= 0 <= kind.high for each, kind in divisors
+        )
     if term.name == "member":
         return not (isinstance(term.args[0], tuple) and term.args[0][0] in ("listof", "setof"))
     return not builtin.total

@@ -44,9 +44,8 @@ def widen_contexts(theory: Theory) -> Theory:
     for clause in program.clauses:
         if clause.head.predicate in contexts:
             steps, bound = schedule(filter(is_sure, clause.steps))
-            enough = bound.issuperset(variables_in(clause.head.args)) and not clause.head.predicate.role.startswith(
-                DEMAND
-            )
+            is_demand = clause.head.predicate.role.startswith(DEMAND)  # a needless demand would call a sensor
+            enough = bound.issuperset(variables_in(clause.head.args)) and not is_demand
             clause = clause._replace(steps=tuple(steps) if enough else widened(clause))
         clauses.append(clause)
     for predicate in pending:

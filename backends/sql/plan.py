@@ -69,7 +69,7 @@ class Plan:
             self.keys[predicate] = key or range(predicate.arity)
         yield Load(given, table)
         # To order a join, an engine needs the size and the statistics that only its own copy has.
-        yield Define(name, Select(columns, given).sql(names, distinct), (given,), self.readers.join(predicate))
+        yield Define(name, Select(columns, given).sql(names, distinct), (given,), stored=True)
 
     def _source(self, possible: bool, atom: Atom) -> str | None:
         """A row is true if what it negates is not possible, and possible if what it negates is not true."""
@@ -133,6 +133,7 @@ class Plan:
             self.keys[predicate] = range(predicate.arity)
         elif live and (column := self.readers.minimized_column(predicate)) is not None:
             selects = list(shortcuts.least_in_one_scan(live, column))
+            reads = [name for name in dict.fromkeys(reads) for found in selects if name in found.source]
         names = catalog.columns(predicate)
         query = union_all([found.sql(names, distinct and len(selects) == 1) for found in selects])
         if distinct and len(selects) > 1:

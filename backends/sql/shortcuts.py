@@ -31,9 +31,6 @@ class Readers:
         uses = self.found.get(predicate, ())
         return predicate in self.results or any(c.reduce and c.reduce not in IGNORE_REPEATS for c, _ in uses)
 
-    def join(self, predicate: Predicate) -> bool:
-        return any(len(clause.atoms) > 1 for clause, _ in self.found.get(predicate, ()))
-
     def minimized_column(self, predicate: Predicate) -> int | None:
         """The column of which only the least value is ever wanted, for given values of the others."""
         match self.found.get(predicate):

@@ -6,8 +6,7 @@ from ipaddress import ip_address
 from os import PathLike
 
 from courteous.acl.message import Message
-from courteous.agent.policy import RefusedError
-from courteous.agent.post import ANONYMOUS
+from courteous.agent.policy import ANONYMOUS, RefusedError
 from courteous.compiler.errors import InputError
 from courteous.compiler.files import decode, read_bytes
 from courteous.compiler.source import Place

@@ -10,8 +10,8 @@ from courteous.acl.message import FIPA_ACTS, AgentId, Malformed, Message
 from courteous.agent import asking, bidding, stating, subscribing
 from courteous.agent.files import Files
 from courteous.agent.knowledge import Change, Knowledge
-from courteous.agent.policy import DEFAULT_NAME, NotUnderstoodError, Policy, RefusedError
-from courteous.agent.post import ANONYMOUS, Collector, Peer, Post
+from courteous.agent.policy import ANONYMOUS, DEFAULT_NAME, NotUnderstoodError, Policy, RefusedError
+from courteous.agent.post import Collector, Peer, Post
 from courteous.agent.reasoner import Reasoner
 from courteous.agent.recent import Recent
 from courteous.agent.request import Request
@@ -209,7 +209,8 @@ class Agent:
 
     def part(self, peer: Peer) -> None:
         """A peer has gone. One with a name may come back."""
-        if self.post.leave(peer) and peer.name.startswith(ANONYMOUS):
+        self.post.leave(peer)
+        if peer.name.startswith(ANONYMOUS):
             self.forget(peer.name)
 
 

@@ -67,7 +67,7 @@ async def call_for_proposals(request: Request) -> None:
     agent, view = request.agent, request.view
     agent.proposals.pop(request.conversation, None)
     if request.message.content:
-        facts, entries = await admit(request, sort_out(await request.statements(), request.who), view)
+        facts, entries = await admit(request, sort_out(await request.statements(), request.author), view)
         view = view._replace(passing=(Layer(request.is_admin, facts, entries),))
     terms = await _terms(request, view)
     if all(term.predicate.neg for term in terms):
@@ -88,11 +88,24 @@ async def _close(request: Request, proposal: Proposal, act: str) -> None:
     agent.router.route(told, True, view.ontology, request.message.sender, agent.policy.admins)
 
 
+async def _named_terms(request: Request) -> list[Literal]:
+    """Those that an acceptance repeats. Its content may be anything else too."""
+    try:
+        literals, _ = sort_out(await request.statements(), request.author)
+    except NotUnderstoodError:
+        return []
+    named = [each for each in literals if each.predicate.name in request.agent.policy.terms]
+    return [Literal(*fact) for fact in await ground(request, request.view, named)]
+
+
 async def accept_proposal(request: Request) -> None:
     request.check_deadline()
     proposal = request.agent.proposals.pop(request.conversation, None)
     if proposal is None:
         raise UnsettledError("there is no open proposal in this conversation", hint="send a cfp")
+    if others := [each for each in await _named_terms(request) if each not in proposal.terms]:
+        request.agent.proposals.keep(request.conversation, proposal)
+        raise UnsettledError(f"{write_literal(others[0])} was not proposed", hint="send other terms with propose")
     if await _terms(request, proposal.view) != proposal.terms:
         raise UnsettledError("the terms have changed since they were proposed", hint="send the cfp again")
     await _close(request, proposal, "inform")
@@ -105,7 +118,7 @@ async def reject_proposal(request: Request) -> None:
 async def counter_proposal(request: Request) -> None:
     """The buyer's terms are accepted if the rules conclude each of them. The deal is then all of our terms."""
     request.check_deadline()
-    literals, entries = sort_out(await request.statements(), request.who)
+    literals, entries = sort_out(await request.statements(), request.author)
     if entries or not literals:
         raise NotUnderstoodError("a proposal consists of terms", hint="send rules with cfp")
     proposal = request.agent.proposals.get(request.conversation)

@@ -8,8 +8,8 @@ from courteous.acl.message import Malformed, Message
 from courteous.agent.access import claimed_name, without_token
 from courteous.agent.agent import Agent
 from courteous.agent.files import Files
-from courteous.agent.policy import Policy, RefusedError
-from courteous.agent.post import ANONYMOUS, Collector
+from courteous.agent.policy import ANONYMOUS, Policy, RefusedError
+from courteous.agent.post import Collector
 from courteous.agent.resident import Resident
 from courteous.agent.runner import finish
 from courteous.compiler.files import decode

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from courteous.agent.files import Files
 from courteous.agent.layers import Entry, Fact, Layer, Outline
-from courteous.agent.policy import Policy, RefusedError
+from courteous.agent.policy import ANONYMOUS, Policy, RefusedError
 from courteous.agent.recent import Recent
 from courteous.agent.scope import Scope
 from courteous.compiler.errors import InputError, did_you_mean
@@ -83,8 +83,8 @@ class Knowledge:
         for change in changes:
             if change.adds:
                 self._check_room(change)
-        if self.store:
-            self.store.write(changes)
+        if self.store:  # nobody could come back for what a nameless sender has told us
+            self.store.write([change for change in changes if not change.home.owner.startswith(ANONYMOUS)])
         for change in changes:
             self._apply(change)
 

@@ -146,6 +146,11 @@ class Layer:
         if added := frozenset(entries):
             self.outline = self.outline._replace(entries=self.outline.entries | added)
 
+    def put(self, predicate: Predicate, rows: Relation) -> None:
+        """Unlike `add`, this supplies a relation even if it has no rows."""
+        self.relations[predicate] = rows
+        self.outline = self.outline._replace(predicates=frozenset(self.relations))
+
     def remove(self, facts: Iterable[Fact], entries: Iterable[Entry] = ()) -> None:
         for predicate, row in facts:
             self.relations[predicate].delete(row)

@@ -97,13 +97,22 @@ class Ours:
             return RefusedError(f"a priority of {EMPTY_LABEL} over itself would reach the operator's rules")
         return None
 
-    def check_labels(self, statement: Statement, own: Iterable[Term]) -> None:
-        """A priority over our label would have no effect. Saying so is kinder than ignoring it."""
-        ours = [each.label for each in self.statements if type(each) is Rule and not isinstance(each.label, Var)]
-        for label in (label for labels in rankings(statement) for label in labels):
-            if label != EMPTY_LABEL and not isinstance(label, Var) and _among(label, ours) and not _among(label, own):
+    def check_labels(self, ranking: Iterable[Statement], own: Iterable[Statement], others: Iterable[Statement]) -> None:
+        """A priority over someone else's label would have no effect. Saying so is kinder than ignoring it."""
+        mine, ours, theirs = _labels(own), _labels(self.statements), _labels(others)
+        for label in (label for statement in ranking for labels in rankings(statement) for label in labels):
+            if label == EMPTY_LABEL or isinstance(label, Var) or _among(label, mine):
+                continue
+            if _among(label, ours):
                 message = f"{write_term(label)} is a label of the operator's rules, so you cannot give it a priority"
                 raise RefusedError(message, hint=f"only {_ADMIN}")
+            if _among(label, theirs):
+                message = f"{write_term(label)} is another agent's label, so you cannot give it a priority"
+                raise RefusedError(message, hint="delete that rule, and insert it as your own")
+
+
+def _labels(statements: Iterable[Statement]) -> list[Term]:
+    return [each.label for each in statements if type(each) is Rule and not isinstance(each.label, Var)]
 
 
 def _among(label: Any, labels: Iterable[Term]) -> bool:

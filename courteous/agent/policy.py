@@ -5,6 +5,12 @@ from dataclasses import dataclass, field
 from courteous.compiler.errors import InputError
 
 DEFAULT_NAME = "courteous"
+ANONYMOUS = "anonymous: "  # begins the name of an agent that has given none
+
+
+def author_of(name: str) -> str:
+    """Whose labels and definitions an agent's are. All those without a name are one author."""
+    return ANONYMOUS if name.startswith(ANONYMOUS) else name
 
 
 class RefusedError(InputError):

@@ -5,10 +5,8 @@ from collections import deque
 from typing import Protocol
 
 from courteous.acl.message import AgentId, Message
-from courteous.agent.policy import Bounds
+from courteous.agent.policy import ANONYMOUS, Bounds
 from courteous.agent.recent import Recent
-
-ANONYMOUS = "anonymous: "  # begins the name of an agent that has given none
 
 
 class Peer(ABC):
@@ -72,13 +70,11 @@ class Post:
             if not self.deliver(message, agent, True):
                 self.hold_anyway(agent.name, message)
 
-    def leave(self, peer: Peer) -> bool:
-        if self.peers.get(peer.name) is not peer:
-            return False
-        del self.peers[peer.name]
-        if not peer.name.startswith(ANONYMOUS):
-            self.absent.keep(peer.name, True)
-        return True
+    def leave(self, peer: Peer) -> None:
+        if self.peers.get(peer.name) is peer:
+            del self.peers[peer.name]
+            if not peer.name.startswith(ANONYMOUS):
+                self.absent.keep(peer.name, True)
 
     def deliver(self, message: Message, receiver: AgentId, own_encoding: bool = False) -> bool:
         """False if the receiver cannot be reached now."""

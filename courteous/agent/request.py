@@ -12,7 +12,7 @@ from courteous.acl.encodings import read_message
 from courteous.acl.message import NO_EXTRAS, AgentId, Message
 from courteous.acl.parameters import read_time
 from courteous.agent.knowledge import View
-from courteous.agent.policy import NotUnderstoodError, RefusedError
+from courteous.agent.policy import NotUnderstoodError, RefusedError, author_of
 from courteous.agent.post import Peer
 from courteous.agent.spelling import respell
 from courteous.compiler.errors import CourteousError, InputError
@@ -49,6 +49,10 @@ class Request:
     @property
     def view(self) -> View:
         return View(self.message.ontology, self.who)
+
+    @property
+    def author(self) -> str:
+        return author_of(self.who)
 
     @property
     def conversation(self) -> tuple[str, str, str]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Collection, Hashable, Iterable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -11,8 +11,7 @@ from courteous.agent.asking import subjects
 from courteous.agent.knowledge import PRIVATE, Change
 from courteous.agent.layers import Fact
 from courteous.agent.patterns import Patterns
-from courteous.agent.policy import RefusedError
-from courteous.agent.post import ANONYMOUS
+from courteous.agent.policy import ANONYMOUS, RefusedError
 from courteous.agent.subscription import ABOUT, STORED, TOLD, Key, Subscription, Told, Watch
 from courteous.compiler.errors import CourteousError, LimitError
 from courteous.compiler.syntax.tree import Literal
@@ -30,6 +29,7 @@ class Router:
         self.count = 0
         self.last_number = 0
         self._patterns = Patterns[Subscription]()
+        self._by_request: dict[Hashable, Subscription] = {}
 
     def has(self, subscription: Subscription) -> bool:
         return subscription.number in self.by_owner.get(subscription.request.who, ())
@@ -37,6 +37,8 @@ class Router:
     def add(self, subscription: Subscription, number: int = 0) -> None:
         """With a number, it is one that the database already has."""
         bounds, owner, store = self.agent.policy.bounds, subscription.request.who, self.agent.knowledge.store
+        if earlier := self._by_request.get(subscription.identity):
+            self.remove([earlier])
         if len(self.by_owner.get(owner, ())) >= bounds.subscriptions_each:
             raise RefusedError(f"an agent can have at most {bounds.subscriptions_each:,} subscriptions")
         if self.count >= bounds.subscriptions or (owner not in self.by_owner and len(self.by_owner) >= bounds.agents):
@@ -46,6 +48,7 @@ class Router:
             store.add_subscription(subscription.number, owner, subscription.original)
         self.last_number = max(self.last_number, subscription.number)
         self.by_owner.setdefault(owner, {})[subscription.number] = subscription
+        self._by_request[subscription.identity] = subscription
         self.count += 1
 
     def remove(self, subscriptions: Iterable[Subscription]) -> None:
@@ -55,6 +58,7 @@ class Router:
         for each in ending:
             self.index(each, [])
             del self.by_owner[each.request.who][each.number]
+            del self._by_request[each.identity]
             self.count -= 1
             if not self.by_owner[each.request.who]:
                 del self.by_owner[each.request.who]

@@ -8,6 +8,7 @@ from courteous.acl.content import Names
 from courteous.agent.files import Files
 from courteous.agent.layers import Entry, Outline
 from courteous.agent.ownership import Ours
+from courteous.agent.policy import author_of
 from courteous.compiler.runtime.table import BUILTINS, KIF_BUILTINS
 from courteous.compiler.syntax.build import defined_names
 from courteous.compiler.syntax.tree import OVERRIDES, Definition, Literal, Predicate
@@ -62,11 +63,15 @@ class Scope:
     def _ranker(self, entry: Entry) -> str:
         return OPERATOR if entry in self.trusted else entry.owner
 
+    def is_decided(self, predicate: Predicate) -> bool:
+        """Whether a statement that an agent made bears on it."""
+        return (predicate.name, OPERATOR) in self._deciding
+
     def functions_for(self, who: str, predicates: Iterable[str], symbols: Iterable[str]) -> frozenset[str]:
         """The defined names among a sentence's symbols. Beside our predicates, other senders' do not count."""
         found = self.functions.keys() & symbols
         if found and any(map(self.ours.has, predicates)):
-            return frozenset(name for name in found if not self.functions[name].isdisjoint((who, OPERATOR)))
+            return frozenset(name for name in found if not self.functions[name].isdisjoint((author_of(who), OPERATOR)))
         return frozenset(found)
 
     def slice(self, names: Iterable[str], higher_order: bool = False, including: Iterable[Entry] = ()) -> Slice:
@@ -134,7 +139,7 @@ class Scope:
             for owner in {entry.owner for entry in self.entries if any(map(is_builtin, entry.decides))}:
                 own = {entry for entry in self.entries if entry.owner == owner}
                 self._claims[owner] = _claims(ours, survey.functions, self.trusted | own)
-        return self._claims.get(who) or self._claims[OPERATOR]
+        return self._claims.get(author_of(who)) or self._claims[OPERATOR]
 
 
 def is_builtin(name: str) -> bool:

@@ -68,10 +68,9 @@ def authorize(request: Request, scope: Scope, predicates: Sequence[Predicate], e
         if objection:
             raise objection
     if ranking := [entry for entry in entries if rankings(entry.statement)]:
-        own = (entry.statement for entry in (*entries, *scope.entries) if entry.owner == request.who)
-        labels = [each.label for each in own if isinstance(each, Rule) and not isinstance(each.label, Var)]
-        for entry in ranking:
-            scope.ours.check_labels(entry.statement, labels)
+        own = (entry.statement for entry in (*entries, *scope.entries) if entry.owner == request.author)
+        others = (entry.statement for entry in scope.entries if entry.owner != request.author)
+        scope.ours.check_labels([entry.statement for entry in ranking], own, others)
 
 
 def _predicates(literals: Sequence[Literal]) -> list[Predicate]:
@@ -112,7 +111,7 @@ async def admit(request: Request, stated: Stated, view: View) -> tuple[list[Fact
     authorize(request, scope, predicates, entries)
     # A fact of a relation that is named like a built-in makes that name the sender's own.
     claimed = [each for each in predicates if is_builtin(each.name) and not scope.ours.has(each.name)]
-    entries = [*entries, *(Entry.of(_naming(each), request.who) for each in claimed)]
+    entries = [*entries, *(Entry.of(_naming(each), request.author) for each in claimed)]
     if entries:
         await _check_definitions(request, view, [entry for entry in entries if entry not in scope.entries])
         trial = Layer(request.is_admin, [(each, ("",) * each.arity) for each in predicates], entries)
@@ -155,7 +154,7 @@ def _defined_by(definition: Definition) -> Predicate:
 
 async def _add(request: Request, home: Home) -> None:
     request.check_deadline()
-    stated = sort_out(await request.statements(), request.who)
+    stated = sort_out(await request.statements(), request.author)
     # Others cannot see this sender's private knowledge, so what is shared must be sound without it.
     facts, entries = await admit(request, stated, request.view)
     layer = request.agent.knowledge.layers.get(home) or Layer(False)
@@ -167,7 +166,7 @@ async def _remove(request: Request, homes: Sequence[Home]) -> None:
     """A fact with variables stands for all that match it, and a relation's definition for its facts too."""
     request.check_deadline()
     knowledge, view = request.agent.knowledge, request.view
-    literals, entries = sort_out(await request.statements(), request.who)
+    literals, entries = sort_out(await request.statements(), request.author)
     patterns = [each for each in literals if variables_in(each.args) and is_pattern(each.args)]
     facts = await ground(request, view, [each for each in literals if each not in patterns])
     scope, _ = knowledge.open(view)
@@ -189,7 +188,7 @@ async def _remove(request: Request, homes: Sequence[Home]) -> None:
     keys = {entry.key for change in changes for entry in change.entries}
     missing = [Rule((Literal(*fact),)) for fact in facts if fact not in removed]
     for statement in (*missing, *(entry.statement for entry in entries if entry.key not in keys)):
-        if not request.is_admin and (objection := scope.ours.objection(Entry.of(statement, request.who))):
+        if not request.is_admin and (objection := scope.ours.objection(Entry.of(statement, request.author))):
             raise objection
         hint = "only what a message stored can be removed by one; nothing was changed"
         raise RefusedError(f"this is not stored: {write_statement(statement).removesuffix('.')}", hint=hint)
@@ -211,8 +210,8 @@ def _same(layer: Layer, entries: Sequence[Entry], request: Request) -> list[Entr
     """The stored statements that these name. Where several agents stated one, the sender removes its own."""
     keys = {entry.key for entry in entries}
     found = [entry for entry in layer.outline.entries if entry.key in keys] if keys else []
-    own = {entry.key for entry in found if entry.owner == request.who}
-    return [entry for entry in found if entry.owner == request.who or entry.key not in own]
+    own = {entry.key for entry in found if entry.owner == request.author}
+    return [entry for entry in found if entry.owner == request.author or entry.key not in own]
 
 
 async def insert(request: Request) -> None:
@@ -236,7 +235,7 @@ async def disconfirm(request: Request) -> None:
 
 async def tell(request: Request) -> None:
     """And `untell`."""
-    literals, entries = sort_out(await request.statements(), request.who)
+    literals, entries = sort_out(await request.statements(), request.author)
     if any(not isinstance(entry.statement, Definition) or entry.statement.body is not None for entry in entries):
         raise RefusedError(f"{request.message.act} passes facts on, and stores nothing", hint="use insert or delete")
     facts, _ = await admit(request, Stated(literals, []), request.view)

@@ -28,7 +28,9 @@ CREATE TABLE statements (
     ontology TEXT, layer TEXT, owner TEXT, author TEXT, statement TEXT,
     PRIMARY KEY (ontology, layer, owner, author, statement)
 ) WITHOUT ROWID;
-CREATE TABLE subscriptions (number INTEGER PRIMARY KEY, owner TEXT NOT NULL, encoding TEXT NOT NULL, message TEXT NOT NULL);
+CREATE TABLE subscriptions (
+    number INTEGER PRIMARY KEY, owner TEXT NOT NULL, encoding TEXT NOT NULL, message TEXT NOT NULL
+);
 PRAGMA application_id = {_APPLICATION};
 PRAGMA user_version = {VERSION};
 COMMIT;

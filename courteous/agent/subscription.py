@@ -46,6 +46,13 @@ class Subscription(ABC):
         self.keys: list[Key] = []
         self.is_stale = False  # a refresh is queued
 
+    @property
+    def identity(self) -> Hashable:
+        """The same for a request that is repeated, as by a client that has reconnected."""
+        original = self.original
+        handles = original.ontology, self.request.message.reply_with, original.conversation_id
+        return self.request.who, original.act, original.content, original.extras.get("aspect"), *handles
+
     def send(self, comes: bool, answer: Answer, teller: AgentId | None = None) -> None:
         """As though from the teller, if there is one."""
         request = self.request

@@ -11,8 +11,8 @@ from courteous.acl.message import AgentId, Malformed, Message
 from courteous.agent.access import TOKEN, Access, claimed_name, without_token
 from courteous.agent.agent import Agent
 from courteous.agent.exchange import Replies
-from courteous.agent.policy import RefusedError
-from courteous.agent.post import ANONYMOUS, Collector, Peer
+from courteous.agent.policy import ANONYMOUS, RefusedError
+from courteous.agent.post import Collector, Peer
 from courteous.agent.server.courier import Courier
 from courteous.agent.server.guard import MTP_PATH, token_of
 from courteous.agent.server.scheduling import Scheduler

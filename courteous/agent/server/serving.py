@@ -16,7 +16,9 @@ from courteous.agent.agent import Agent
 from courteous.agent.policy import Policy
 from courteous.agent.resident import Resident
 from courteous.agent.server.courier import Courier
+from courteous.agent.server.decisions import Decisions
 from courteous.agent.server.guard import guard, json_response
+from courteous.agent.server.playground import Playground
 from courteous.agent.server.posting import Posting
 from courteous.agent.server.reloading import Reloader, Sources
 from courteous.agent.server.scheduling import Scheduler
@@ -109,7 +111,9 @@ async def serving(
             return json_response({"status": "ok", "rules": "stale" if reloader.is_broken else "current"})
 
         app = web.Application(middlewares=[guard(access)], client_max_size=policy.bounds.message_bytes)
-        app.add_routes([web.get("/health", health), *Posting(agent, scheduler, access, courier).routes(), *routes])
+        app.add_routes([web.get("/health", health), *routes])
+        for part in (Posting(agent, scheduler, access, courier), Decisions(agent, access), Playground(agent, access)):
+            app.add_routes(part.routes())
         runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.5, keepalive_timeout=75)
         await runner.setup()
         stack.push_async_callback(runner.cleanup)

@@ -11,8 +11,8 @@ from courteous.acl.message import IN_XML, Malformed, Message
 from courteous.acl.streams import Stream
 from courteous.agent.access import TOKEN, Access, claimed_name, without_token
 from courteous.agent.agent import Agent
-from courteous.agent.policy import RefusedError
-from courteous.agent.post import ANONYMOUS, Peer
+from courteous.agent.policy import ANONYMOUS, RefusedError
+from courteous.agent.post import Peer
 from courteous.agent.server.scheduling import Scheduler
 
 _log = logging.getLogger(__name__)

@@ -1,0 +1,119 @@
+"""Changing the knowledge, and following it."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import courteous
+from courteous.agent import Bounds, Exchange, Policy
+from courteous.agent.files import Files
+from courteous.settings import Settings, ignore
+from tests.courteous.agent.support import Talk
+
+
+def test_a_derived_relation_is_told_and_untold():
+    talk = Talk()
+    talk.clp("insert", "<birds> flies(?X) <- bird(?X).")
+    assert talk("subscribe", "(flies ?x)", "max", reply_with="s") == ["reply true"]
+    assert talk("insert", "(and (bird pip) (bird tux) (penguin tux))") == ["tell (flies pip)", "tell (flies tux)"]
+    exception = "<penguins> neg flies(?X) <- penguin(?X). priority penguins > birds."
+    assert talk.clp("insert", exception) == ["untell (flies tux)"]
+    assert talk.clp("delete", exception) == ["tell (flies tux)"]
+    assert talk("delete", "(bird ?any)") == ["untell (flies pip)", "untell (flies tux)"]
+
+
+def test_a_subscription_that_is_repeated_is_one():
+    talk = Talk()
+    for _ in range(2):
+        assert talk("subscribe", "(p ?x)", "max", reply_with="s") == ["reply true"]
+    assert talk("tell", "(p 1)") == ["tell (p 1)"]
+
+
+def test_an_inform_is_not_routed_to_others():
+    talk = Talk()
+    talk("subscribe", "(p ?x)", "max")
+    talk("subscribe", "(stream-about :content a)", "max")
+    assert talk.clp("inform", "p(a)") == []
+
+
+def test_ontologies_are_apart():
+    talk = Talk()
+    talk("subscribe", "(p ?x)", "max", ontology="a")
+    assert talk("insert", "(p 1)", ontology="b") == []
+    assert talk("insert", "(p 2)", ontology="a") == ["tell (p 2)"]
+    assert [talk.holds("p(1)", ontology=name) for name in ("a", "b", "")] == [False, True, False]
+
+
+@pytest.mark.parametrize(
+    "act, content", [("insert", "p(2). q(?X)."), ("insert", "p(2). q(1 / 0)."), ("delete", "p(1). p(3).")]
+)
+def test_a_message_applies_whole_or_not_at_all(act, content):
+    talk = Talk()
+    talk("insert", "(p 1)")
+    assert talk.clp(act, content)[0].startswith(("error", "sorry"))
+    assert talk("ask-all", "(p ?x)") == ["reply (listof (p 1))"]
+
+
+def test_a_misspelt_relation_gets_a_hint():
+    talk = Talk("discount(a).")
+    talk("ask-if", "(discont a)")
+    assert "did you mean discount" in talk.sent[0].extras["comment"]
+
+
+def test_a_named_agent_answers_only_to_its_name():
+    talk = Talk("p.", name="shop")
+    assert talk("ask-if", "p", receiver="shop") == ["reply true"]
+    assert talk("ask-if", "p", receiver="other") == ["error no agent named other is connected"]
+
+
+@pytest.mark.parametrize(
+    "bound, act, contents",
+    [
+        ("facts", "insert", ["(p 1)", "(p 2)", "(p 3)"]),
+        ("statements", "insert", ["(p 1)", "(q 1)", "(r 1)"]),
+        ("subscriptions", "subscribe", ["(p 1)", "(p 2)", "(p 3)"]),
+        ("subscriptions_each", "subscribe", ["(p 1)", "(p 2)", "(p 3)"]),
+        ("answers", "ask-all", ["(item ?x (listof 1))", "(item ?x (listof 1 2))", "(item ?x (listof 1 2 3))"]),
+    ],
+)
+def test_bounds(bound, act, contents):
+    talk, options = Talk(), Settings()
+    talk.exchange = Exchange(
+        {"": Files(courteous.parse(""), None, options)}, Policy(bounds=Bounds(**{bound: 2})), options
+    )
+    assert [talk(act, each, reply_with=each)[0].startswith("reply") for each in contents] == [True, True, False]
+
+
+STATEMENTS = [
+    *(f"{name}({value})." for name in ("a", "b", "neg a", "neg p") for value in (1, 2)),
+    "e(1, 2).",
+    "e(2, 1).",
+    "<one> p(?X) <- a(?X).",
+    "<two> neg p(?X) <- b(?X).",
+    "p(?Y) <- p(?X) and e(?X, ?Y).",
+    "a(?X) <- e(?X, ?) and naf b(?X).",
+    "priority one > two.",
+    "mutex a(?X) and b(?X).",
+]
+QUESTIONS = ["p(?X)", "a(?X)", "b(1)", "neg p(?X)", "e(?X, ?Y) and naf p(?Y)", "e(?X, ?Y) and ?X < ?Y"]
+
+
+@settings(max_examples=25)
+@given(st.lists(st.sampled_from(STATEMENTS), min_size=6, max_size=14))
+def test_subscribers_always_know_what_a_fresh_run_concludes(toggled):
+    talk, stored = Talk(), set()
+    known = {question: set() for question in QUESTIONS}
+    for question in QUESTIONS:
+        talk.clp("subscribe", question, "max", reply_with=question)
+    for statement in toggled:
+        talk.clp("delete" if statement in stored else "insert", statement)
+        stored ^= {statement}
+        for message in talk.sent:
+            assert (message.act, message.content in known[message.in_reply_to]) in [("tell", False), ("untell", True)]
+            known[message.in_reply_to] ^= {message.content}
+        rules = courteous.parse("\n".join(sorted(stored)))
+        for question in QUESTIONS:
+            expected = set()
+            for answer in rules.query(question, report=ignore):
+                expected.add(question.replace("?X", str(answer.get("X"))).replace("?Y", str(answer.get("Y"))) + ".")
+            assert known[question] == expected, (question, stored)

@@ -1,0 +1,97 @@
+"""What is stored with --db."""
+
+import random
+import sqlite3
+import threading
+from contextlib import closing, suppress
+from itertools import count
+from pathlib import Path
+
+import pytest
+
+from courteous import InputError
+from courteous.agent.store import Store
+from tests.courteous.agent.support import Server, gist
+
+VALUES = '(value 1.50 (/ 1 3) 2027-01-31 "a \\"b\\"" |Ann Lee| (listof 1 (f x)) (setof 2 1) -5 123456789012345678901234567890)'
+
+
+def test_an_acknowledged_insert_survives_being_killed(tmp_path):
+    numbers, acknowledged, chance = count(), set(), random.Random(0)
+    for _ in range(6):
+        with Server(tmp_path, "--db", "kb.db") as server, server.connect() as client:
+            left, right = (
+                set(client.ask(f"(ask-all :content ({half} ?n) :aspect ?n)").strip(")").split()[2:])
+                for half in ("left", "right")
+            )
+            assert acknowledged <= left == right
+            killer = threading.Timer(chance.uniform(0.02, 0.2), server.process.kill)
+            killer.start()
+            with suppress(ConnectionError):
+                for number in numbers:
+                    client.send(f"(insert :content (and (left {number}) (right {number})) :reply-with {number})")
+                    if (answer := client.receive()) is None:
+                        break
+                    acknowledged.add(answer.in_reply_to)
+            killer.join()
+    assert acknowledged
+
+
+def test_everything_is_there_after_a_restart(tmp_path):
+    question = "(ask-all :content (value ?a ?b ?c ?d ?e ?f ?g ?h ?i))"
+    with Server(tmp_path, "--db", "kb.db") as server, server.connect("ann") as ann, server.connect() as nameless:
+        for sentence in [
+            VALUES,
+            "(<= (big ?x) (size ?x ?s) (> ?s 9))",
+            "(size a 10)",
+            "(deffunction twice (?x) := (* 2 ?x))",
+        ]:
+            assert ann.ask(f"(insert :content {sentence} :reply-with r)") == "reply true"
+        ann.send('(delete :content (size a 10)) (inform :content "(secret 1)")')
+        assert ann.ask("(subscribe :content (big ?x) :reply-with s)") == "reply true"
+        assert nameless.ask('(inform :content "(passing 1)") (ping :reply-with p)') == "reply true"
+        before = ann.ask(question)
+        server.process.kill()
+    with Server(tmp_path, "--db", "kb.db") as server, server.connect() as first, server.connect() as second:
+        assert first.ask(question) == before and "(/ 1 3)" in before
+        for client in (first, second):
+            assert client.ask("(ask-if :content (or (secret 1) (passing 1) (big a)))") == "reply false"
+        assert first.ask("(insert :content (size b (twice 6)) :reply-with r)") == "reply true"
+        assert second.ask("(register :name ann)") == "tell (big b)"
+        assert second.ask("(ask-if :content (secret 1))") == "reply true"
+
+
+def test_a_database_of_format_1_opens(tmp_path):
+    """The dump is never regenerated: every release must read it."""
+    with closing(sqlite3.connect(tmp_path / "kb.db")) as database:
+        database.executescript((Path(__file__).parent / "format-1.sql").read_text("utf-8"))
+    with Server(tmp_path, "--db", "kb.db") as server, server.connect("ann") as ann, server.connect("max") as watcher:
+        assert ann.ask("(ask-all :content (flies ?x) :aspect ?x)") == "reply (listof pip)"
+        assert ann.ask("(ask-one :content (price ?x ?p ?d) :ontology shop)") == 'reply (price "crème" 19.9 2027-01-31)'
+        assert ann.ask("(ask-if :content (and (secret (/ 1 3)) (rate 7) (= (twice 2) 4)))") == "reply true"
+        assert watcher.ask("(ask-if :content (secret ?x))") == "reply false"
+        ann.send(
+            '(delete :language clp :content "<penguins> neg flies(?B) <- penguin(?B).") (delete :content (bird pip))'
+        )
+        assert {gist(watcher.receive()) for _ in range(2)} == {"tell (flies tux)", "untell (flies pip)"}
+    with closing(sqlite3.connect(tmp_path / "kb.db")) as database:
+        stored = database.execute("SELECT fact FROM facts UNION SELECT statement FROM statements").fetchall()
+    assert not [text for (text,) in stored if "<penguins>" in text or "pip" in text]
+
+
+def test_a_file_that_is_not_ours_is_left_alone(tmp_path):
+    (tmp_path / "notes").write_text("my notes " * 100)
+    Store(tmp_path / "newer").close()
+    for name, change in [("other", "CREATE TABLE t (x)"), ("newer", "PRAGMA user_version = 99")]:
+        with closing(sqlite3.connect(tmp_path / name)) as database:
+            database.execute(change)
+    for name, problem in [("notes", "not a database"), ("other", "not made by"), ("newer", "version 99")]:
+        before = (tmp_path / name).read_bytes()
+        with pytest.raises(InputError, match=problem):
+            Store(tmp_path / name)
+        assert (tmp_path / name).read_bytes() == before
+
+
+def test_one_server_at_a_time(tmp_path):
+    with closing(Store(tmp_path / "kb.db")), pytest.raises(InputError, match="another server"):
+        Store(tmp_path / "kb.db")

@@ -12,7 +12,7 @@ from courteous.dialog.forms import Field
 from courteous.settings import ignore
 
 SAMPLES = Path(__file__).parent.parent / "samples"
-CONVERSATIONS = 5
+CONVERSATIONS = 3
 
 
 def tariff(fields: int, rules: int) -> Application:

@@ -2,10 +2,11 @@ import re
 import sys
 from contextlib import suppress
 from getpass import getpass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from courteous.cli._options import limit_options
 from courteous.cli._output import report, write
 from courteous.compiler.errors import CourteousError, LimitError
 from courteous.compiler.files import decode, read_bytes
@@ -17,7 +18,7 @@ _MOST_BYTES = 16 << 20
 _MESSAGES = re.compile(r"\s*(?:;.*\n\s*)*\(|.*?<fipa[-_]", re.DOTALL)
 
 
-@click.command("dialog")
+@click.command("dialog", context_settings={"default_map": {"timeout": 10}})
 @click.argument("app", type=click.Path(file_okay=False))
 @click.option(
     "-m",
@@ -28,13 +29,16 @@ _MESSAGES = re.compile(r"\s*(?:;.*\n\s*)*\(|.*?<fipa[-_]", re.DOTALL)
 @click.option(
     "--to", type=click.Choice(["text", "html", "voicexml"]), help="With -m, present each answer in this form."
 )
-def command(app: str, moves: str | None, to: str | None) -> None:
+@click.option("--decimal-mark", type=click.Choice([".", ","]), help="In the folder's tables.")
+@click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="In the folder's tables.")
+@limit_options
+def command(app: str, moves: str | None, to: str | None, **options: Any) -> None:
     """Hold a conversation from the profile and the rules in the folder APP."""
     from courteous.dialog import load_application
 
     if to and not moves:
         raise click.UsageError("--to needs -m")
-    application = load_application(app, report=report)
+    application = load_application(app, report=report, **{k: v for k, v in options.items() if v is not None})
     if moves:
         _answer(application, moves, to)
     else:

@@ -32,13 +32,20 @@ class Agenda:
         return not form.is_task or is_open or (form in self.progress and not self.progress[form].actions)
 
     def fill(self, form: Form, values: dict[Field, Value | None], request: str) -> None:
-        """A task that is spoken of comes to the top."""
+        """A task that is spoken of comes to the top, and the last one reopens if a fact that it needed changes."""
+        last = next(reversed(self.progress), None)
         if form.is_task:
-            task = next((task for task in self.tasks if task.form is form), Task(form, request))
-            self.tasks = [*(other for other in self.tasks if other is not task), task]
+            self._take_up(form, request)
         else:
             self.stated[form] = None
+            changed = {each for each, value in values.items() if self.answers.get(each) != value}
+            if last and not self.tasks and self.can_change(last) and changed & {*self.app.questions[last].fields}:
+                self._take_up(last, request)
         self.answers = {each: value for each, value in (self.answers | values).items() if value is not None}
+
+    def _take_up(self, form: Form, request: str) -> None:
+        task = next((task for task in self.tasks if task.form is form), Task(form, request))
+        self.tasks = [*(other for other in self.tasks if other is not task), task]
 
     def forget(self, form: Form) -> None:
         self.answers = {each: value for each, value in self.answers.items() if each.form != form.key}

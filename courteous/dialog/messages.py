@@ -30,15 +30,21 @@ _PERFORMATIVES: list[tuple[str, str, dict[str, str]]] = [
     ("inform", "assertion", {}),
     ("inform", "response", {}),
 ]
-_SYNONYMS = {"agree": "confirm", "accept-proposal": "confirm", "reject-proposal": "disconfirm", "deny": "disconfirm"}
-_SYNONYMS |= {"tell": "inform", "reply": "inform", "achieve": "request", "ask-one": "query-ref"}
+_IN_KQML = {
+    **dict.fromkeys(["confirm", "inform"], "tell"),
+    **dict.fromkeys(["cancel", "request"], "achieve"),
+    **dict.fromkeys(["not-understood", "failure"], "error"),
+    **{"disconfirm": "deny", "refuse": "sorry", "query-if": "ask-if", "query-ref": "ask-one"},
+}
+_SYNONYMS = {kqml: fipa for fipa, kqml in _IN_KQML.items()} | {"reply": "inform"}
+_SYNONYMS |= {"agree": "confirm", "accept-proposal": "confirm", "reject-proposal": "disconfirm"}
 
 
 def to_messages(document: Dmml, encoding: str = "fipa") -> list[Message]:
     found = []
     for part in document.parts:
         addressed = Message(
-            "inform",
+            _performative("inform", encoding),
             sender=AgentId(part.get("from")) if part.get("from") else None,
             receivers=(AgentId(part.get("to")),) if part.get("to") else (),
             language=LANGUAGE,
@@ -52,6 +58,10 @@ def to_messages(document: Dmml, encoding: str = "fipa") -> list[Message]:
     return found
 
 
+def _performative(fipa: str, encoding: str) -> str:
+    return _IN_KQML[fipa] if encoding == "kqml" else fipa
+
+
 def _message(addressed: Message, move: Move, act: Act) -> Message:
     fitting = (
         p for p, kind, needs in _PERFORMATIVES if kind == act.kind and all(act.get(k) == needs[k] for k in needs)
@@ -62,7 +72,7 @@ def _message(addressed: Message, move: Move, act: Act) -> Message:
         etree.tostring(e, encoding="unicode") for e in act.element
     )
     return addressed._replace(
-        act=next(fitting),
+        act=_performative(next(fitting), addressed.encoding),
         content=inside,
         reply_with=act.get("id"),
         in_reply_to=act.get("previousmoveid"),

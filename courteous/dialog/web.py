@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from functools import partial
+from typing import Unpack
 from urllib.parse import parse_qsl
 
 from aiohttp import web
@@ -14,6 +15,7 @@ from courteous.dialog.dmml import Dmml, read_dmml
 from courteous.dialog.forms import key_of
 from courteous.dialog.manager import Manager
 from courteous.dialog.presentation import entered, present, user_move
+from courteous.settings import Options
 
 MAX_BODY_BYTES = 256 << 10
 MAX_PARTS = 100  # moves and profiles in one request
@@ -27,9 +29,9 @@ _HEADERS = {
 }
 
 
-def routes(app_path: str) -> list[web.RouteDef]:
+def routes(app_path: str, **options: Unpack[Options]) -> list[web.RouteDef]:
     """For the application in that folder. Its actions are reported and logged, and nothing else is done."""
-    return routes_for(Manager(load_application(app_path)))
+    return routes_for(Manager(load_application(app_path, **options)))
 
 
 def routes_for(manager: Manager) -> list[web.RouteDef]:

@@ -1,14 +1,16 @@
 """The `spark` back end: the SQL that `duckdb` runs, translated, on a Spark session."""
 
 import os
+from collections.abc import Sequence
 from importlib.util import find_spec
 from shutil import which
 from typing import TYPE_CHECKING, Any
 
 from courteous.backends.protocol import Backend, Model, Status
-from courteous.compiler.errors import EngineError
+from courteous.compiler.errors import EngineError, InputError
 from courteous.compiler.limits import Limits
 from courteous.compiler.program import Program
+from courteous.compiler.table import Table
 
 if TYPE_CHECKING:
     from courteous.backends.sql.frames import RawFrame
@@ -61,6 +63,19 @@ class Spark(Backend):
 
         return RawFrame.of(source, self.session(limits))
 
+    def frame(self, table: Table, names: Sequence[str]) -> Any:
+        """A result as a DataFrame. One that Spark computed is already there."""
+        from courteous.backends.sql.frames import FrameTable, named_frame
+
+        if not names:
+            raise InputError("a table needs a column, and this result is only yes or no")
+        return named_frame(table, names, table.frame.sparkSession if isinstance(table, FrameTable) else self.session())
+
+    def write_parquet(self, table: Table, names: Sequence[str], path: str) -> None:
+        from courteous.backends.sql.frames import write_frame
+
+        write_frame(self.frame(table, names), path)
+
     def emit(self, program: Program) -> str:
         from courteous.backends.sql.dialects import SPARK
         from courteous.backends.sql.script import script
@@ -91,7 +106,9 @@ def _start(master: str | None, limits: Limits) -> Any:
 
     builder = SparkSession.Builder()
     if active := SparkSession.getActiveSession():
-        return active  # a process can have only one
+        if master and not master.startswith("sc://") and master != (running := active.conf.get("spark.master", None)):
+            raise RuntimeError(f"this process already has a session on {running}, and can have only one")
+        return active
     if not master and {"SPARK_REMOTE", "PYSPARK_GATEWAY_PORT"} & os.environ.keys():
         return builder.getOrCreate()
     master = master or "local[*]"

@@ -10,7 +10,7 @@ from typing import Any, Self
 
 from pyspark.sql import functions, types
 
-from courteous.backends.arrow import ArrowTable
+from courteous.backends.arrow import ArrowTable, to_arrow
 from courteous.backends.spark import first_line
 from courteous.backends.sql.operands import DECIMALS, MOST_DIGITS
 from courteous.compiler.errors import InputError, UnsupportedError
@@ -21,6 +21,7 @@ from courteous.compiler.table import Table
 
 _FLOAT_PLACES = 18
 _FORBIDDEN = r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]"
+_QUOTED = r"""(?s)^['"](.*)['"]\z"""
 _MAY_COMBINE = r"[^\x00-\u02ff]"  # text without these is already in normal form
 
 
@@ -70,9 +71,30 @@ class FrameTable(ArrowTable):
         return self if self.is_distinct else FrameTable(self.frame.distinct(), self.sorts, is_distinct=True)
 
     def write_parquet(self, path: str, names: Sequence[str]) -> None:
-        """The executors write a folder of files there. It must not exist yet."""
-        with _about(path, "write"):
-            self.frame.toDF(*names).write.parquet(path)
+        write_frame(named_frame(self, names, self.frame.sparkSession), path)
+
+
+def frame_of(table: Table, spark: Any) -> FrameTable:
+    if isinstance(table, FrameTable):
+        return table
+    held = to_arrow(table)
+    return FrameTable(spark.createDataFrame(held.numbered()), held.sorts)
+
+
+def named_frame(table: Table, names: Sequence[str], spark: Any) -> Any:
+    """A DataFrame for the user. In a column that mixes sorts, text loses the quotes of its spelling."""
+    held = frame_of(table, spark)
+    columns = (
+        functions.regexp_replace(held.frame[number], _QUOTED, "$1") if sort == Sort.ANY else held.frame[number]
+        for number, sort in enumerate(held.sorts)
+    )
+    return held.frame.select(*columns).toDF(*names)
+
+
+def write_frame(frame: Any, path: str) -> None:
+    """The executors write a folder of Parquet files there. It must not exist yet."""
+    with _about(path, "write"):
+        frame.write.parquet(path)
 
 
 def _summary(number: Any, scale: int) -> Any:

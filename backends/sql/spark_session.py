@@ -6,12 +6,11 @@ from contextlib import contextmanager
 from typing import Any
 from uuid import uuid4
 
-from courteous.backends.arrow import to_arrow
 from courteous.backends.protocol import Model
 from courteous.backends.spark import first_line
 from courteous.backends.sql import running
 from courteous.backends.sql.dialects import SPARK
-from courteous.backends.sql.frames import FrameTable
+from courteous.backends.sql.frames import FrameTable, frame_of
 from courteous.backends.sql.plan import Plan
 from courteous.backends.watchdog import out_of_memory
 from courteous.compiler.errors import CourteousError, EngineError
@@ -41,8 +40,7 @@ class _Session:
         frame.createOrReplaceTempView(name.strip('"'))
 
     def load(self, name: str, table: Table) -> None:
-        held = to_arrow(table)
-        self._name(name, held.frame if isinstance(held, FrameTable) else self.spark.createDataFrame(held.numbered()))
+        self._name(name, frame_of(table, self.spark).frame)
 
     def define(self, name: str, query: str, stored: bool) -> None:
         frame = self._query(query)

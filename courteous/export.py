@@ -12,11 +12,10 @@ from courteous.compiler.errors import InputError
 from courteous.compiler.runtime.values import LIST, SET, Row, String, Value
 from courteous.compiler.source import Place, place_of
 from courteous.compiler.table import sorted_rows
-from courteous.results import Answers, Conclusions, Conflict, Literals
-from courteous.tables.fields import table_name
+from courteous.results import Answers, Conflict
 from courteous.tables.json_files import JsonRows, parse_json
 
-__all__ = ["answers_json", "conclusions_json", "conflict_json", "dumps", "facts_from_json", "loads", "value_json"]
+__all__ = ["answers_json", "conflict_json", "dumps", "facts_from_json", "loads", "value_json"]
 
 
 def value_json(value: Value) -> Any:
@@ -38,25 +37,9 @@ def _records(names: Sequence[str], rows: Iterable[Row]) -> list[dict[str, Any]]:
     return [dict(zip(names, map(value_json, row), strict=True)) for row in sorted_rows(rows)]
 
 
-def _literals_json(literals: Literals) -> dict[str, list[dict[str, Any]]]:
-    found: dict[str, list[dict[str, Any]]] = {}
-    for predicate, table in literals.tables.items():
-        records = _records(literals.names_of(predicate), table.rows)
-        found.setdefault(table_name(predicate), []).extend(records)
-    return found
-
-
 def conflict_json(conflict: Conflict) -> dict[str, Any]:
     place = place_of(conflict.at)
     return {"literals": [*map(str, conflict.literals)], "mutex": str(place) if place else None}
-
-
-def conclusions_json(conclusions: Conclusions) -> dict[str, Any]:
-    return {
-        "conclusions": _literals_json(conclusions),
-        "undefined": _literals_json(conclusions.undefined),
-        "conflicts": [*map(conflict_json, conclusions.conflicts)],
-    }
 
 
 def answers_json(answers: Answers) -> dict[str, Any]:

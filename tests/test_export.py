@@ -28,7 +28,7 @@ def conclusions():
 
 def test_json(conclusions):
     document = export.loads(conclusions.to_json())
-    assert document == export.conclusions_json(conclusions) == export.loads(export.dumps(document))
+    assert document == export.loads(export.dumps(document))
     assert document["conclusions"] == {
         "neg ships": [{"arg1": "o1"}],
         "odd": [

@@ -1,13 +1,15 @@
 """Mistakes that show only once tables have been read."""
 
 import re
-from collections.abc import Sequence, Set
+from collections.abc import Callable, Sequence, Set
 from typing import NamedTuple
 
 from courteous.compiler.errors import InputError
-from courteous.compiler.kinds import Kind
+from courteous.compiler.kinds import Kind, of_values
 from courteous.compiler.runtime.conversion import FORBIDDEN_CHARACTER
-from courteous.compiler.source import Place
+from courteous.compiler.runtime.values import Row, show
+from courteous.compiler.source import Place, Position
+from courteous.compiler.table import Table
 from courteous.tables.fields import Shape
 from courteous.tables.grid import Located
 from courteous.tables.spellings import date_readings, number_readings
@@ -29,12 +31,16 @@ def refuse_repeats(shape: Shape, table: Located) -> None:
         raise InputError(message, second, hint, [("the earlier row", first)])
 
 
-def refuse_wrong_kinds(shape: Shape, kinds: Sequence[Kind], promised: Sequence[Kind], what: str) -> None:
+def refuse_wrong_kinds(
+    shape: Shape, table: Table, promised: Sequence[Kind], locate: Callable[[Row], Position | Place | None]
+) -> None:
     """For rows that are values already."""
-    for field, kind, allowed in zip(shape.fields, kinds, promised, strict=True):
-        if not kind.within(allowed.sorts):
-            message = f"column {field.name} of {shape.name}: {what} has a value that is not a {field.type or 'string'}"
-            raise InputError(message, shape.at)
+    for number, (field, kind, allowed) in enumerate(zip(shape.fields, table.kinds, promised, strict=True)):
+        for row in () if kind.within(allowed.sorts) else table.rows:
+            if not of_values([row[number]]).within(allowed.sorts):
+                fault = f"{show(row[number])[:60]} is not a {field.type or 'string'}"
+                notes = [("declared here", shape.at)] if shape.declared else []
+                raise InputError(f"column {field.name} of {shape.name}: {fault}", locate(row), notes=notes)
 
 
 def refuse_data_as_headers(everything: Sequence[Loaded]) -> None:

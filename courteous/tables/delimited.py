@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache, cached_property
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from courteous.compiler.errors import InputError
 from courteous.compiler.files import decode
@@ -16,6 +17,9 @@ from courteous.tables.cells import Style, tidy
 from courteous.tables.fields import Shape, fold
 from courteous.tables.grid import Grid
 from courteous.tables.layout import HEAD_ROWS, Layout, data_rows, find_layout, grid_of_columns, grid_of_rows
+
+if TYPE_CHECKING:
+    from _csv import Reader
 
 _DELIMITERS = "\t;|,"  # in a tie the comma loses: it may be a decimal mark
 _HEAD_CHARACTERS = 1 << 18
@@ -36,7 +40,7 @@ class Delimited:
         self.delimiter = self._find_delimiter(shapes)
 
     def _find_delimiter(self, shapes: Sequence[Shape]) -> str:
-        """The one that splits the most lines alike."""
+        """The one that splits a line into the declared names, or else splits the most lines alike."""
         lines = [line for line in self.text[:_HEAD_CHARACTERS].split("\n", HEAD_ROWS)[:HEAD_ROWS] if line.strip()]
         if not lines:
             return ","
@@ -49,6 +53,12 @@ class Delimited:
             decimals = [re.fullmatch(r"\s*-?[0-9.]+,[0-9]+\s*", line) for line in lines if "," in line]
             return ";" if decimals and all(decimals) else ","
 
+        wanted = {fold(field.name) for field in shape.fields}
+        if shape.declared and len(wanted) > 1:
+            for delimiter in _DELIMITERS:
+                if any(wanted <= {*map(fold, line.split(delimiter))} for line in lines if delimiter in line):
+                    return delimiter
+
         def score(delimiter: str) -> int:
             widths: Counter[int] = Counter()
             with suppress(csv.Error):
@@ -58,7 +68,7 @@ class Delimited:
         best = max((each for each in _DELIMITERS if any(each in line for line in lines)), key=score, default=",")
         return best if score(best) else ","
 
-    def _reader(self, text: str, strict: bool = False) -> "csv._reader":
+    def _reader(self, text: str, strict: bool = False) -> "Reader":
         return csv.reader(io.StringIO(text), delimiter=self.delimiter, skipinitialspace=True, strict=strict)
 
     @cached_property

@@ -3,9 +3,9 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable
 from decimal import Decimal
-from functools import cached_property
+from functools import cache
 from typing import Any
 
 from courteous.compiler.errors import InputError, LimitError
@@ -79,32 +79,28 @@ class JsonFile:
             raise InputError("this is not JSON: nothing opens this bracket", _place(self.text, name, self._starts[-1]))
         only = self.values[0] if len(self.values) == 1 else None
         # A line may be a row that is an array, but an array of objects is a whole table.
-        self.whole = only if not lines or (type(only) is list and all(type(row) is dict for row in only)) else None
+        self.whole = only if not lines or _is_records(only) else None
 
     def grid(self, table: str, style: Style) -> Grid:
         """The rows are the lines, the array, or the array that the object has under the table's name or alone."""
         style = style._replace(has_dates=False)
-        rows, starts = self.values if self.whole is None else self.whole, lambda: self._starts
-        if isinstance(self.whole, list):
-            starts = lambda: _values(self.text, self.name, self._starts[0] + 1)[1]  # noqa: E731
-        elif isinstance(self.whole, dict):
-            keys = [
-                key for key, part in rows.items() if isinstance(part, list) and all(type(row) is dict for row in part)
-            ]
-            key = table if isinstance(rows.get(table), list) else keys[0] if len(keys) == 1 else None
-            if key is None:
-                return read_objects(rows, self.name, style, lambda _: Place(self.name))
-            return read_objects(rows[key], f"{self.name}[{key}]", style)
-        return read_objects(rows, self.name, style, _Places(self.text, self.name, starts).place)
+        match self.whole:
+            case dict(parts):
+                keys = [key for key, part in parts.items() if _is_records(part)]
+                key = table if isinstance(parts.get(table), list) else keys[0] if len(keys) == 1 else None
+                if key is None:
+                    return read_objects(parts, self.name, style, lambda _: Place(self.name))
+                return read_objects(parts[key], f"{self.name}[{key}]", style)
+            case None:
+                return read_objects(self.values, self.name, style, _row_places(self.text, self.name, 0))
+        return read_objects(self.whole, self.name, style, _row_places(self.text, self.name, self._starts[0] + 1))
 
 
-class _Places:
-    def __init__(self, text: str, name: str, starts: Any) -> None:
-        self.text, self.name, self.find_starts = text, name, starts
+def _is_records(value: Any) -> bool:
+    return type(value) is list and all(type(row) is dict for row in value)
 
-    @cached_property
-    def starts(self) -> Sequence[int]:
-        return self.find_starts()  # type: ignore[no-any-return]
 
-    def place(self, row: int) -> Place:
-        return _place(self.text, self.name, self.starts[row])
+def _row_places(text: str, name: str, start: int) -> Callable[[int], Place]:
+    """The rows from `start` on are parsed again only if one is asked for."""
+    starts = cache(lambda: _values(text, name, start)[1])
+    return lambda row: _place(text, name, starts()[row])

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import accumulate, chain
 from os import PathLike
 from pathlib import Path
@@ -10,9 +11,10 @@ from typing import Any
 from courteous.backends import registry
 from courteous.compiler.errors import Diagnostic, InputError, diagnostic
 from courteous.compiler.kinds import DECLARED
-from courteous.compiler.source import Place
+from courteous.compiler.runtime.values import Row
+from courteous.compiler.source import Place, Position
 from courteous.compiler.syntax.formats import EXTENSIONS, read_rule_file
-from courteous.compiler.syntax.tree import Predicate, Ruleset
+from courteous.compiler.syntax.tree import TRUE, Predicate, Rule, Ruleset
 from courteous.compiler.table import Table
 from courteous.settings import Settings
 from courteous.tables import checks
@@ -163,10 +165,17 @@ def _header_note(loaded: Loaded) -> Diagnostic | None:
     )
 
 
+def _fact_position(ruleset: Ruleset, predicate: Predicate, row: Row) -> Position | None:
+    facts = (rule for rule in ruleset if type(rule) is Rule and rule.body == TRUE)
+    heads = (head for rule in facts for head in rule.heads)
+    return next((head.at for head in heads if head.predicate == predicate and head.args == row), None)
+
+
 def _check_declared(schema: Schema, tables: Mapping[Predicate, Table], open_inputs: bool) -> None:
     for predicate, declaration in schema.declared.items():
         if rows := schema.survey.facts.get(predicate):
             promised = [DECLARED[column.type] for column in declaration.columns]
-            checks.refuse_wrong_kinds(schema.shape(predicate), Table(predicate.arity, rows).kinds, promised, "a fact")
+            locate = partial(_fact_position, schema.survey.ruleset, predicate)
+            checks.refuse_wrong_kinds(schema.shape(predicate), Table(predicate.arity, rows), promised, locate)
     if not open_inputs and (missing := [predicate for predicate in schema.required if predicate not in tables]):
         raise InputError.of(map(schema.not_supplied, missing))

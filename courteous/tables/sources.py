@@ -70,7 +70,7 @@ def read_value(content: Any, shapes: Sequence[Shape], style: Style) -> Loaded:
 
 def _existing(table: Table, shapes: Sequence[Shape], label: str) -> Loaded:
     shape, _ = bind(None, table.arity, shapes, Place(label))
-    refuse_wrong_kinds(shape, table.kinds, [field.kind for field in shape.fields], "the table")
+    refuse_wrong_kinds(shape, table, [field.kind for field in shape.fields], table.locate)
     if isinstance(table, Located):
         return Loaded(shape, table)
     located = Located(table.arity, table.rows)

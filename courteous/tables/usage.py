@@ -108,7 +108,8 @@ class Usage:
         self.totals: list[Formula] = []  # the bodies that are counted or summed
         # A conclusion that nothing reads or disputes only reports values. It does not join them.
         self._read = {*used, OVERRIDES, *(p for p in survey.concluded if p.complement in survey.concluded)}
-        for statement in (*survey.rules, *queries, *survey.mutexes, *survey.definitions):
+        statements: list[Statement] = [*survey.rules, *queries, *survey.mutexes, *survey.definitions]
+        for statement in statements:
             self._statement(statement)
         for predicate, rows in survey.facts.items():
             for number, column in enumerate(zip(*rows, strict=True)):
@@ -184,7 +185,7 @@ class Usage:
 
     def _term(self, term: Any, group: Group | None, at: Position | None) -> Group:
         """Put a term in a group, or else in one of its own, which is returned."""
-        kind = type(term)
+        kind: type = type(term)
         if kind is Var and term.name in self._variables:
             known = self._variables[term.name].root()
             known.tested |= self._in_condition
@@ -221,10 +222,10 @@ class Usage:
                     values.needs.add(Sort.NUMBER if name != "count" else Sort(0))
                     group.root().places.setdefault(Sort.NUMBER, at)
             case Choice(branches, otherwise):
-                for condition, value in (*branches, (TRUE, otherwise)):
+                for condition, chosen in (*branches, (TRUE, otherwise)):
                     self._formula(condition)
-                    if value is not None:
-                        self._term(value, group, at)
+                    if chosen is not None:
+                        self._term(chosen, group, at)
             case (functor, *parts):
                 if functor in self._functions:
                     group.join(self._group((functor, len(parts))))

@@ -80,7 +80,7 @@ def _json_literals(literals: Literals) -> str:
 
 
 def json_text(result: Conclusions | Answers) -> str:
-    """What `export.conclusions_json` and `answers_json` give, laid out with a row on each line."""
+    """A row on each line."""
     if isinstance(result, Answers):
         key, tables = "answers", (result.table, result.undefined_table)
         true, undefined = (_bracketed("[]", _json_records(table, result.variables, "  "), "  ") for table in tables)

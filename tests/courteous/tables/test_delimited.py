@@ -68,6 +68,10 @@ def test_values_stay_what_they_are(read):
         assert read("input t(x).", f"x\n{cell}\n") == [f"t({value})."]
 
 
+def test_the_declared_names_show_the_separator(read):
+    assert read("input t(a, b).", "a,b\nx;y,1\nx;z,2\n") == ["t('x;y', 1).", "t('x;z', 2)."]
+
+
 def test_the_accounting_format(read):
     content = 'a,x\n1," $1,234.50 "\n2, $-   \n3, $(3.10)\n'
     assert read("input t(a, x: number).", content) == ["t(1, 1234.5).", "t(2, 0).", "t(3, -3.1)."]

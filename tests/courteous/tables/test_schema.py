@@ -125,8 +125,8 @@ def test_a_call_reads_no_file():
 def test_an_empty_table_or_a_fact_supplies_an_input():
     assert not RULES.run({"order": [], "late": []})
     assert RULES.run([courteous.parse("order(a, 10)."), {"late": []}])["big"] == [("a",)]
-    with pytest.raises(InputError, match="a fact has a value that is not a number"):
-        RULES.run([courteous.parse("order(a, ten)."), {"late": []}])
+    with pytest.raises(InputError, match="<text>:2:1: error: column total of order: ten is not a number"):
+        RULES.run([courteous.parse("order(b, 1).\norder(a, ten)."), {"late": []}])
 
 
 def test_negative_facts():

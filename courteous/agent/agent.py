@@ -112,6 +112,7 @@ class Agent:
         self.router = Router(self)
         self.proposals = Recent[tuple[str, str, str], bidding.Proposal](policy.bounds.agents)
         self.received = 0
+        self.residents: list[str] = []
 
     async def start(self, residents: Iterable[Resident] = (), overhear: Callable[[Message], None] = ignore) -> None:
         """Take up the stored subscriptions, and start the residents. `overhear` takes each message to one."""
@@ -131,6 +132,7 @@ class Agent:
             if guest.name in self.post.peers or guest.name == self.identity.name:
                 raise InputError(f"two agents are named {guest.name}")
             self.post.join(guest)
+            self.residents.append(guest.name)
         for guest in guests:
             self.runner.queue(guest.name, partial(guest.act, guest.resident.start))
         self.runner.start()
@@ -149,10 +151,22 @@ class Agent:
             if name == self.identity.name or not (self.policy.name or self.post.knows(name)):
                 own = message if message.receivers[0] == receiver else message._replace(receivers=(receiver,))
                 await self.perform(Request(self, own, peer.name, peer))
-            elif not self.post.deliver(message, receiver):
-                bounced = Request(self, message._replace(receivers=(self.identity,)), peer.name, peer)
-                bounced.fail(InputError(f"no agent named {name[:80]} is connected"))
+            else:
+                self._forward(message, receiver, peer)
         self.runner.start()
+
+    def _forward(self, message: Message, receiver: AgentId, peer: Peer) -> None:
+        bounced = Request(self, message._replace(receivers=(self.identity,)), peer.name, peer)
+        if not message.sender:
+            bounced.fail(RefusedError(f"a message to {receiver.name[:80]} needs a :sender, so that it can be answered"))
+        elif not self.post.deliver(message, receiver):
+            if (
+                isinstance(peer, _Resident)
+                and self.post.knows(receiver.name)
+                and self.post.hold(receiver.name, message)
+            ):
+                return  # a resident's answer waits for a sender that has left, as one over HTTP soon does
+            bounced.fail(InputError(f"no agent named {receiver.name[:80]} is connected"))
 
     def _addressed(self, message: Message, peer: Peer) -> Message:
         if not message.receivers:

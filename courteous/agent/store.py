@@ -89,9 +89,17 @@ class Store:
                     database.executemany("INSERT OR IGNORE INTO facts VALUES (?, ?, ?, ?)", rows)
                     database.executemany("INSERT OR IGNORE INTO statements VALUES (?, ?, ?, ?, ?)", statements)
                 else:
-                    where = "WHERE ontology = ? AND layer = ? AND owner = ?"
-                    database.executemany(f"DELETE FROM facts {where} AND fact = ?", rows)
-                    database.executemany(f"DELETE FROM statements {where} AND author = ? AND statement = ?", statements)
+                    self._delete("facts", "ontology, layer, owner, fact", rows)
+                    self._delete("statements", "ontology, layer, owner, author, statement", statements)
+
+    def _delete(self, table: str, columns: str, rows: Sequence[tuple[str, ...]]) -> None:
+        database = self._database
+        delete = f"DELETE FROM {table} WHERE ({columns}) = ({', '.join('?' for _ in columns.split())})"
+        if rows and database.executemany(delete, rows).rowcount < len(rows):  # another release spelt them otherwise
+            stored, unwanted = database.execute(f"SELECT {columns} FROM {table}").fetchall(), set(rows)
+            texts = map(write_statement, self._read([row[-1] for row in stored]))
+            pairs = zip(stored, texts, strict=True)
+            database.executemany(delete, [row for row, text in pairs if (*row[:-1], text) in unwanted])
 
     def changes(self) -> Iterator[Change]:
         """What rebuilds the knowledge."""

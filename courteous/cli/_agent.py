@@ -67,7 +67,7 @@ class Setup:
             return []
         from courteous.bdi.service import host
 
-        return [host(path) for path in self.bdi]
+        return [host(path, report=self.job.settings.report) for path in self.bdi]
 
 
 def agent_options(command: Command) -> Command:

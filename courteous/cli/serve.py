@@ -73,7 +73,7 @@ def command(
     if dialog:
         from courteous.dialog import web
 
-        routes = web.routes(dialog)
+        routes = web.routes(dialog, **setup.job.options)
 
     async def serve() -> None:
         stop = asyncio.Event()

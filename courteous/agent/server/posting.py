@@ -97,6 +97,8 @@ class Posting:
                         Malformed(RefusedError("the answers are too long; the rest was not read"), said), peer
                     )
                     break
+            if any(receiver.name in agent.residents for each in heard for receiver in each.receivers):
+                await self.scheduler.quiet(agent.residents)
         finally:
             agent.part(peer)
         return web.Response(body=str(sent).encode(errors="replace"), content_type="text/plain", charset="utf-8")

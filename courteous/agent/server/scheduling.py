@@ -3,8 +3,9 @@
 import asyncio
 import logging
 import threading
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Collection, Coroutine
 from concurrent.futures import Future
+from contextlib import suppress
 from typing import Any
 
 from courteous.agent.runner import Result, Runner
@@ -13,6 +14,7 @@ from courteous.compiler.limits import Limits
 _log = logging.getLogger(__name__)
 _MOMENT = 0.02  # seconds
 _GRACE = 0.1  # seconds that a sender waits for the subscribers that it has woken
+_QUIET = 2.0  # seconds
 _MOST_THREADS = 64
 
 
@@ -72,13 +74,24 @@ class Scheduler(Runner):
             if busy := [task for task in woken if not task.done()]:
                 await asyncio.wait(busy, timeout=_GRACE)
         if lane in self._lanes:
-            reached = asyncio.Event()
+            await self._reach(lane)
 
-            async def mark() -> None:
-                reached.set()
+    async def quiet(self, lanes: Collection[str]) -> None:
+        """Wait, though not for long, until these lanes have nothing to do."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_QUIET):
+                while busy := [lane for lane in lanes if lane in self._lanes]:
+                    await self._reach(busy[0])
 
-            self.queue(lane, mark)
-            await reached.wait()
+    async def _reach(self, lane: str) -> None:
+        """Wait for the work that is now in a lane."""
+        reached = asyncio.Event()
+
+        async def mark() -> None:
+            reached.set()
+
+        self.queue(lane, mark)
+        await reached.wait()
 
     def stop(self) -> None:
         for task in (*self._tasks, *self._shared.values()):

@@ -15,6 +15,7 @@ from pathlib import Path
 import courteous
 from courteous.acl.streams import Stream
 from courteous.agent import Exchange
+from courteous.export import dumps
 from courteous.settings import ignore
 
 SAMPLES = Path(__file__).parents[3] / "samples"
@@ -118,7 +119,7 @@ class Server:
 
     def http(self, path, body=None, headers=None, context=None):
         """The status and the body, which is parsed if it is JSON."""
-        data = json.dumps(body) if isinstance(body, dict) else body
+        data = dumps(body) if isinstance(body, dict) else body
         request = urllib.request.Request(
             self.url + path, data.encode() if isinstance(data, str) else data, headers or {}
         )

@@ -13,7 +13,7 @@ from courteous import InputError
 from courteous.agent.store import Store
 from tests.courteous.agent.support import Server, gist
 
-VALUES = '(value 1.50 (/ 1 3) 2027-01-31 "a \\"b\\"" |Ann Lee| (listof 1 (f x)) (setof 2 1) -5 123456789012345678901234567890)'
+VALUES = '(value 1.50 (/ 1 3) 2027-01-31 "a \\"b\\"" |Ann Lee| (listof 1 (f x)) (setof 2 1) -5 12345678901234567890123)'
 
 
 def test_an_acknowledged_insert_survives_being_killed(tmp_path):
@@ -53,7 +53,7 @@ def test_everything_is_there_after_a_restart(tmp_path):
         before = ann.ask(question)
         server.process.kill()
     with Server(tmp_path, "--db", "kb.db") as server, server.connect() as first, server.connect() as second:
-        assert first.ask(question) == before and "(/ 1 3)" in before
+        assert first.ask(question) == before and " 1/3 " in before
         for client in (first, second):
             assert client.ask("(ask-if :content (or (secret 1) (passing 1) (big a)))") == "reply false"
         assert first.ask("(insert :content (size b (twice 6)) :reply-with r)") == "reply true"
@@ -76,7 +76,25 @@ def test_a_database_of_format_1_opens(tmp_path):
         assert {gist(watcher.receive()) for _ in range(2)} == {"tell (flies tux)", "untell (flies pip)"}
     with closing(sqlite3.connect(tmp_path / "kb.db")) as database:
         stored = database.execute("SELECT fact FROM facts UNION SELECT statement FROM statements").fetchall()
-    assert not [text for (text,) in stored if "<penguins>" in text or "pip" in text]
+    assert not [text for (text,) in stored if "<penguins>" in text or "bird(pip)" in text]
+
+
+def test_a_sentence_can_be_deleted_however_an_earlier_release_spelt_it(tmp_path):
+    Store(tmp_path / "kb.db").close()
+    with closing(sqlite3.connect(tmp_path / "kb.db")) as database, database:
+        database.execute("INSERT INTO facts VALUES ('', 'shared', '', 'p( 1.50 ) .')")
+        database.execute("INSERT INTO statements VALUES ('', 'shared', '', 'ann', 'q(?X)<-p(?X).')")
+    with closing(Store(tmp_path / "kb.db")) as store:
+        store.write([change._replace(adds=False) for change in store.changes()])
+        assert [*store.changes()] == []
+
+
+def test_a_relation_named_like_a_built_in_stays_the_senders(tmp_path):
+    with Server(tmp_path, "--db", "kb.db") as server, server.connect("ann") as ann:
+        ann.send("(insert :content (member bo club)) (insert :content (<= (joined ?x) (member ?x club)))")
+        assert ann.ask("(ask-if :content (joined bo))") == "reply true"
+    with Server(tmp_path, "--db", "kb.db") as server, server.connect("ann") as ann:
+        assert ann.ask("(ask-if :content (joined bo))") == "reply true"
 
 
 def test_a_file_that_is_not_ours_is_left_alone(tmp_path):

@@ -18,18 +18,17 @@ def server(tmp_path_factory):
 def test_pykqml_as_the_client(server):
     from kqml import KQMLList, KQMLPerformative, KQMLReader
 
-    with server.connect() as client, client.socket.makefile("rwb") as file:
+    with server.connect() as client, client.socket.makefile("rb") as file:
         reader = KQMLReader(file)
 
         def exchange(act, content):
             message = KQMLPerformative(act)
             message.set("content", KQMLList.from_string(content))
             message.set("reply-with", "IO-1")
-            file.write(message.to_string().encode() + b"\n")
-            file.flush()
+            client.send(message.to_string() + "\n")
             return reader.read_performative()
 
-        file.write(b"(REGISTER :NAME trips)\n")
+        client.send("(REGISTER :NAME trips)\n")
         assert exchange("insert", '(says ann "a \\"b\\"")').gets("content") == "true"
         answer = exchange("ASK-ONE", "(says ann ?what)")
         assert (answer.head(), answer.gets("receiver"), answer.gets("in-reply-to")) == ("reply", "trips", "IO-1")
@@ -182,3 +181,6 @@ def test_edited_files_reload(tmp_path):
 def test_residents_are_reached_by_name(tmp_path):
     with Server(tmp_path, "--bdi", SAMPLES / "negotiation/seller.bdi") as server, server.connect("ann") as ann:
         assert ann.ask('(cfp :receiver seller :language clp :content "buy(atlas)")').startswith("propose sell(atlas")
+        call = '(cfp :receiver seller :language clp :content "buy(globe)")'
+        assert "needs a :sender" in server.http("/messages", call)[1]
+        assert "sell(globe" in server.http("/messages", call.replace("cfp", "cfp :sender bo"))[1]

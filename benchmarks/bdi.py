@@ -45,6 +45,43 @@ AGENTSPEAK_COURIER = f"""
 +!at(To).
 """
 
+# A rule decides each action.
+SORTER = """
+n(0). mutex n(?A) and n(?B). tier(0, basic). tier(1, gold). tier(2, silver). blocked(gold).
+allowed(?K) <- tier(?K, ?Tier) and naf blocked(?Tier).
+plan work on start
+  do while n(?N) and ?N < 1000 do
+       if allowed(mod(?N, 3)) then note(?N) else note(0) end;
+       believe n(?N + 1)
+     end.
+"""
+
+AGENTSPEAK_SORTER = """
+n(0). tier(0, basic). tier(1, gold). tier(2, silver). blocked(gold).
+allowed(K) :- tier(K, Tier) & not blocked(Tier).
+!work.
++!work : n(N) & N < 1000 <- if (allowed(N mod 3)) { .note(N); } else { .note(0); }; -+n(N + 1); !work.
++!work.
+"""
+
+# Our worst case: nothing to decide, so only the cost of a whole cycle for each action shows.
+SCRIPT = f"""
+n(0). mutex n(?A) and n(?B).
+plan work on start do while n(?N) and ?N < 400 do {"note(?N); " * 20} believe n(?N + 1) end.
+"""
+
+AGENTSPEAK_SCRIPT = f"""
+n(0). !work.
++!work : n(N) & N < 400 <- {".note(N); " * 20} -+n(N + 1); !work.
++!work.
+"""
+
+WORKLOADS = {
+    "courier: subgoals and percepts": (COURIER, AGENTSPEAK_COURIER),
+    "sorter: a rule for each action": (SORTER, AGENTSPEAK_SORTER),
+    "script: 20 bare actions in a row": (SCRIPT, AGENTSPEAK_SCRIPT),
+}
+
 ROVER = f"""
 x(0). y(0).
 mutex x(?A) and x(?B). mutex y(?A) and y(?B).
@@ -73,7 +110,7 @@ property heeds_warnings: AG (event(warn) implies E[intends(charge) U do(charge)]
 Log = list[tuple[str, int]]
 
 
-def ours(log: Log) -> Callable[[], object]:
+def ours(plans: str, log: Log) -> Callable[[], object]:
     def move(place: int) -> object:
         log.append(("move", place))
         return "at", place
@@ -86,10 +123,13 @@ def ours(log: Log) -> Callable[[], object]:
         log.append(("put", parcel))
         return [("neg holding", parcel), ("delivered", parcel + 1)]
 
-    return bdi.parse(COURIER).agent({"move": move, "pick": pick, "put": put}).run
+    def note(number: int) -> None:
+        log.append(("note", number))
+
+    return bdi.parse(plans).agent({"move": move, "pick": pick, "put": put, "note": note}).run
 
 
-def theirs(log: Log) -> Callable[[], object]:
+def theirs(plans: str, log: Log) -> Callable[[], object]:
     """Its actions write their percepts straight into the belief base, which spares it a step and an event for each."""
     actions = agentspeak.Actions()
 
@@ -106,26 +146,27 @@ def theirs(log: Log) -> Callable[[], object]:
     define("move", lambda place: {"at": [place]})
     define("pick", lambda parcel: {"holding": [parcel]})
     define("put", lambda parcel: {"holding": [], "delivered": [parcel + 1]})
-    source = agentspeak.StringSource("courier", AGENTSPEAK_COURIER)
+    define("note", lambda _: {})
+    source = agentspeak.StringSource("agent", plans)
     return agentspeak.runtime.Environment().build_agent(source, actions).run
 
 
 def compare_interpreters() -> None:
-    best: dict[str, float] = {}
-    logs = []
-    for _ in range(ROUNDS):
-        for name, build in (("courteous", ours), ("agentspeak", theirs)):
-            log: Log = []
-            run = build(log)
-            start = time.process_time()
-            run()
-            best[name] = max(best.get(name, 0), len(log) / (time.process_time() - start))
-            logs.append(log)
-    assert all(log == logs[0] for log in logs) and logs[0][-1] == ("put", PARCELS - 1), "the agents acted differently"
-    print(f"A courier's {len(logs[0]):,} actions, each of which changes its beliefs; best of {ROUNDS}, in CPU time")
-    for name, rate in best.items():
-        print(f"  {name:12}{rate:10,.0f} actions a second")
-    print(f"  ratio       {best['courteous'] / best['agentspeak']:10.1f} (the target is 2)")
+    print(f"Actions a second on the same plans; best of {ROUNDS}, in CPU time")
+    print(f"  {'':34}{'courteous':>12}{'agentspeak':>12}{'ratio':>8}")
+    for name, sources in WORKLOADS.items():
+        best = {ours: 0.0, theirs: 0.0}
+        logs = []
+        for _ in range(ROUNDS):
+            for build, plans in zip(best, sources, strict=True):
+                log: Log = []
+                run = build(plans, log)
+                start = time.process_time()
+                run()
+                best[build] = max(best[build], len(log) / (time.process_time() - start))
+                logs.append(log)
+        assert len(logs[0]) >= PARCELS and all(log == logs[0] for log in logs), "the agents acted differently"
+        print(f"  {name:34}{best[ours]:12,.0f}{best[theirs]:12,.0f}{best[ours] / best[theirs]:8.1f}")
 
 
 def check_large_graph() -> None:

@@ -116,15 +116,16 @@ class Agent:
         self.events.append((name, row))
 
     def execute(self, action: Action | None) -> Outcome:
-        result, succeeded = None, True
+        result: Any = None
+        succeeded = True
         if action:
             try:
                 result = self._actions[action[0]](*map(to_python, action[1]))
             except ActionError as failure:
                 result, succeeded = failure.observed, False
-        if type(result) is bool:
-            result, succeeded = None, result
-        observed = () if result is None else self._facts(result)
+        if result is False:
+            succeeded = False
+        observed = () if result is None or type(result) is bool else self._facts(result)
         return make(Outcome, (succeeded, observed, self._facts(self._observe()) if self._observe else ()))
 
     def _facts(self, observed: Observations) -> list[Fact]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from courteous.bdi.knowledge import Fact, Snapshot, restore
 from courteous.compiler.program import general
+from courteous.compiler.runtime.values import Row
 from courteous.compiler.syntax.tree import Literal
 from courteous.compiler.terms import is_value
 from courteous.results import row_order
@@ -50,7 +51,7 @@ class Alternatives:
         doubtful = self._atoms.difference([(slot & ~1, row) for slot, row in held], *map(self._rivals, true))
         worlds = []
         for atoms in self._subsets(sorted(doubtful, key=lambda atom: (atom[0], row_order(atom[1])))):
-            relations: list[list[object]] = [[] for _ in self._believed]
+            relations: list[list[Row]] = [[] for _ in self._believed]
             for slot, row in (*true, *atoms):
                 relations[slot].append(row)
             worlds.append(tuple(map(frozenset, relations)))

@@ -82,7 +82,7 @@ def compile_attitude(library: Library, part: Doing, given: Sequence[Var]) -> Cal
             raise InputError(f"there is no {noun} {name}", pattern.at, hint)
         if not is_pattern(pattern.args):
             raise InputError("a pattern has only values and variables", pattern.at, "compute the value in `given`")
-    wanted = pattern and (_named(pattern)[0], name_anonymous(pattern.args))
+    wanted = None if pattern is None else (_named(pattern)[0], name_anonymous(pattern.args))
 
     def states(graph: Graph, values: Row) -> States:
         binding = dict(zip(given, values, strict=True))

@@ -53,7 +53,7 @@ class Environment:
         self._events = [self._compile(replace(each, signals=each.head), (), conjoin()) for each in document.events]
         self._check_actions(document)
         believed = snapshot(self.knowledge.store([fact for fact in self.knowledge.stated if not fact[0] & 1]))
-        starts = ([*self._facts(literals)] for literals in document.worlds or [()])
+        starts = (self._facts(literals) for literals in document.worlds or [()])
         self.initial = list(dict.fromkeys(self._changed(believed, *start) for start in starts))
 
     def _facts(self, literals: Sequence[Literal]) -> tuple[list[Fact], Position | None]:

@@ -144,6 +144,11 @@ class Interpreter:
 
     def _select(self, intentions: tuple[Intention, ...]) -> tuple[tuple[Intention, ...], Intention | None]:
         """Choose an intention and take it to its next action. If it ends or must wait instead, choose again."""
+        if len(intentions) == 1:  # most cycles have nothing to choose, test or expand
+            point, values = intentions[0].frames[-1]
+            if type(point) is Act and not (point.pre or point.post):
+                self._arguments = point.arguments(self.beliefs, values)
+                return intentions, intentions[0]
         while True:
             tied: list[Intention] = []
             for intention in intentions:
@@ -235,7 +240,8 @@ class Interpreter:
         if self._tests > MAX_TESTS:
             plan = point.routine.plan
             message = f"the plan {plan.name} made {MAX_TESTS:,} tests without coming to an action"
-            raise LimitError(message, plan.at, "only an action changes beliefs, so a loop needs one to end")
+            hint = "a loop needs an action to end it, and an action whose `post` is already believed is skipped"
+            raise LimitError(message, plan.at, hint)
 
     def _update(self, point: Revise, values: Row) -> list[Fact]:
         facts = [(slot, compute(self.beliefs, values)) for slot, compute in point.added]

@@ -157,7 +157,7 @@ def snapshot(store: Store) -> Snapshot:
 
 def restore(store: Store, earlier: Snapshot) -> None:
     for relation, rows in zip(store, earlier, strict=True):
-        if relation != rows:
+        if len(relation) != len(rows) or not relation <= rows:
             for row in relation - rows:
                 relation.delete(row)
             for row in rows - relation:

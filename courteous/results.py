@@ -171,6 +171,12 @@ class Literals:
 
         return named_table(*self._only(name))
 
+    def to_spark(self, name: str) -> Any:
+        """A predicate's rows as a Spark DataFrame, in no order. Those that Spark computed stay on the cluster."""
+        from courteous.backends.spark import BACKEND
+
+        return BACKEND.frame(*self._only(name))
+
     def __repr__(self) -> str:
         return f"<{len(self):,} literals of {', '.join(map(str, self.tables)) or 'no predicate'}>"
 
@@ -295,3 +301,9 @@ class Answers(Sequence[dict[str, Any]]):
         from courteous.writing.arrow import named_table
 
         return named_table(self.table, self.variables)
+
+    def to_spark(self) -> Any:
+        """The true answers as a Spark DataFrame. Those that Spark computed stay on the cluster."""
+        from courteous.backends.spark import BACKEND
+
+        return BACKEND.frame(self.table, self.variables)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from courteous.backends import registry
 from courteous.cli._options import Job, output_option, stacked
 from courteous.cli._output import report, write
 from courteous.compiler.errors import InputError
@@ -60,4 +61,5 @@ def _write_parquet(result: Conclusions | Answers, path: str) -> None:
         found = ", ".join(part.label for part in parts) or "none"
         hint = "pick one with --show, or with `courteous query`; or use --format csv or json"
         raise InputError(f"a Parquet file holds one relation, and this result has these: {found}", hint=hint)
-    write_parquet(parts[0].table, parts[0].names, path)
+    # A cluster writes its own, which need not fit on this machine.
+    getattr(registry.backend(result.engine), "write_parquet", write_parquet)(parts[0].table, parts[0].names, path)

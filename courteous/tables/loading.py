@@ -113,7 +113,7 @@ def _read_on_engine(
     if read is None:
         return {}
     at = Place(str(source.path or f"<table {source.name}>"))
-    raw = read(source.content)
+    raw = read(source.content, settings.limits)
     shape, columns = bind(raw.names, len(raw.names), schema.shapes(source.name, at), at)
     if shape.predicate in earlier:
         raise _one_source_only(shape.predicate)

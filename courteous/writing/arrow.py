@@ -62,9 +62,6 @@ def named_table(table: Table, names: Sequence[str]) -> pa.Table:
 
 
 def write_parquet(table: Table, names: Sequence[str], path: str) -> None:
-    if hasattr(table, "write_parquet"):  # it is on a cluster
-        table.write_parquet(path, names)
-        return
     from pyarrow import parquet
 
     data = named_table(table, names)

@@ -16,6 +16,7 @@ AWKWARD = [
     *"priority input sensor effector define documentation function relation object emptyLabel overrides".split(),
     *"AND Or If true false nil quote cond the sumall defrule definput member length min sum lessThan item List".split(),
     *"1 -1 007 1.5 1e3 1/3 2027-01-31 + - * / = < <= => := :given ?x @x @ ? 1+ a-b f(x) |a| ' '' 'a' \"a\"".split(),
+    *["?a b", "@)", "\u201cx", "1,5", "10%", "3/4/2027"],
     *["", " ", "a b", "\\", "\n", "\r", "\t", "%", ";", "/*", "<&>", "é", "名", "\\#13;", "²", "a²", "٣", "\n\u0303"],
 ]
 _TEXT = st.text(max_size=4).map(lambda text: unicodedata.normalize("NFC", FORBIDDEN_CHARACTER.sub("", text)))

@@ -49,7 +49,7 @@ COMPARISONS = {
 _ARITHMETIC = frozenset("+-*/")
 _OPERATORS = frozenset([*COMPARISONS, "==", "<-", *_ARITHMETIC])
 _FOLLOWERS = frozenset(["", ".", ",", ")", "]", "}", ";", ":", "and", "or", "given", "then", "implies", *_OPERATORS])
-_BEFORE_A_TERM = frozenset([",", "[", "{", *_OPERATORS])
+_BEFORE_A_TERM = frozenset([",", "(", "[", "{", *_OPERATORS])
 _AFTER_A_CONDITION = frozenset([".", "and", "or", ")"])
 _AFTER_A_TERM = frozenset([*",)]}", "and", *COMPARISONS])
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", "'": "'", '"': '"'}
@@ -281,7 +281,7 @@ class ConditionParser(Tokens):
 
     def _has_for(self) -> bool:
         """Whether the bracket just opened holds `TERM for ...`."""
-        index = self.index + 1
+        index = self.index
         while self.tokens[index] not in ("", ")"):
             if self.tokens[index].lower() == "for" and self.tokens[index - 1] not in _BEFORE_A_TERM:
                 return True

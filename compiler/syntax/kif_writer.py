@@ -77,11 +77,8 @@ def write_word(name: str, reserved: bool = False) -> str:
     if name.isidentifier() and not reserved:
         return name
     word = _escaped(name) or "||"
-    return (
-        "\\" + word
-        if word == name and (reserved or name[0] in "?@" + CURLY_QUOTES or NUMERAL.fullmatch(name))
-        else word
-    )
+    misread = word[0] in "?@" + CURLY_QUOTES or (word == name and (reserved or NUMERAL.fullmatch(name)))
+    return "\\" + word if misread else word
 
 
 def write_string(text: str) -> str:

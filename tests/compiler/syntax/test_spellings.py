@@ -20,6 +20,7 @@ SAME = [
     ("clp", "p(1.50, 1e3, 2/4). // a\n/* b. */ q.% c", "p(1.5, 1000, 0.5). q."),
     ("clp", "state(OR). priority(ann). input. naf(a).", "state('OR'). 'priority'(ann). 'input'. 'naf'(a)."),
     ("kif", "(FORALL (?x) (=> (p ?x) (AND (Q ?x) (Not (q ?x)))))", "Q(?x) and neg q(?x) <- p(?x)."),
+    ("clp", "p(sum((?A + ?B) for n(?A, ?B)), max(for, 1)).", "p(sum(?A + ?B for n(?A, ?B)), max('for', 1))."),
     ("kif", "(<=> (a) b)", "b <- a. a <- b."),
     ("kif", "(forall ((?x man)) (mortal ?x))", "mortal(?x) <- man(?x)."),
     (

@@ -25,10 +25,12 @@ test-spark: $(VENV)/.dev-installed
 	$(PIP) --editable '.[spark]'
 	$(BIN)/pytest -m spark
 
-bench: $(VENV)/.installed
+# With bytecode, as an installed package has. `make bench BENCH=verify` runs another of benchmarks/.
+BENCH ?= batch decision
+bench: $(VENV)/.dev-installed
 	$(PIP) --editable '.[bench]'
-	$(BIN)/python benchmarks/batch.py
-	$(BIN)/python benchmarks/decision.py
+	$(BIN)/python -m compileall -q compiler backends templates courteous
+	for name in $(BENCH); do $(BIN)/python benchmarks/$$name.py || exit; done
 
 lint: $(VENV)/.dev-installed
 	$(BIN)/ruff check .

@@ -24,7 +24,7 @@ from workloads import Workload
 BASELINES = Path(__file__).resolve().parent / "baselines"
 COURTEOUS = [str(Path(sys.executable).with_name("courteous")), "run"]
 PROLOGS = ["swi"] * bool(shutil.which("swipl")) + ["xsb"] * bool(shutil.which(os.environ.get("XSB", "xsb")))
-REPEATS = 3
+REPEATS = 4
 
 
 class Race(NamedTuple):
@@ -58,13 +58,13 @@ class Measure(NamedTuple):
     megabytes: float
 
 
-def measure(command: list[str], folder: Path) -> Measure:
-    """Wall time, and the peak memory of the process together with its workers."""
+def measure(command: list[str], folder: Path, with_memory: bool) -> Measure:
+    """Wall time, and the peak memory of the process together with its workers. Watching that costs some time."""
     peak, done = 0, threading.Event()
 
     def watch(process: psutil.Process) -> None:
         nonlocal peak
-        while not done.wait(0.05):
+        while with_memory and not done.wait(0.02):
             with suppress(psutil.Error):
                 peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children(recursive=True))))
 
@@ -107,10 +107,11 @@ def run_race(race: Race) -> dict[str, Measure]:
             for name, command in commands.items():
                 if name in best and best[name].seconds > 15:
                     continue
-                found = measure(command, folder)
+                found = measure(command, folder, with_memory=name not in best and name in race.engines)
                 if not name.startswith("import") and sorted(answers_of(name, folder)) != expected:
                     sys.exit(f"{race.name}: {name} gave wrong answers")
-                best[name] = min(found, best.get(name, found))
+                first = best.setdefault(name, found)
+                best[name] = first._replace(seconds=min(first.seconds, found.seconds))
     return best
 
 

@@ -1,5 +1,6 @@
 """Results go to standard output, and all else to standard error."""
 
+import os
 import sys
 import threading
 import time
@@ -28,6 +29,15 @@ def report(finding: object) -> None:
         click.echo(finding, err=True)
 
 
+def refuse_overwriting(output: str) -> None:
+    """An output may not be a file that the command line also names as an input."""
+    values = click.get_current_context().params.values()
+    words = [word for value in values for word in (value if isinstance(value, tuple) else [value])]
+    paths = [path for word in words if isinstance(word, str) for path in {word, word.partition("=")[2]}]
+    if os.path.isfile(output) and sum(os.path.isfile(path) and Path(path).samefile(output) for path in paths) > 1:  # noqa: PTH113
+        raise InputError("this is one of the inputs, so it is not overwritten", Place(output), "choose another name")
+
+
 def write(text: str, path: str | None = None) -> None:
     if path is None or path == "-":
         with _terminal:
@@ -35,6 +45,7 @@ def write(text: str, path: str | None = None) -> None:
             sys.stdout.write(text)
             sys.stdout.flush()
         return
+    refuse_overwriting(path)
     try:
         Path(path).write_text(text, "utf-8", newline="")
     except OSError as error:

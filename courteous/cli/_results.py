@@ -7,7 +7,7 @@ import click
 
 from courteous.backends import registry
 from courteous.cli._options import Job, output_option, stacked
-from courteous.cli._output import report, write
+from courteous.cli._output import refuse_overwriting, report, write
 from courteous.compiler.errors import InputError
 from courteous.results import Answers, Conclusions, conflict_summary
 
@@ -29,7 +29,7 @@ def deliver(job: Job, solve: Callable[[], Conclusions | Answers], format: str | 
     if format == "parquet" and not path:
         raise click.UsageError("--format parquet needs -o FILE")
     if path:
-        _refuse_overwriting(job, Path(path))
+        refuse_overwriting(path)
     result = solve()
     with job.settings.phase("writing"):
         if format == "parquet" and path:
@@ -42,14 +42,6 @@ def deliver(job: Job, solve: Callable[[], Conclusions | Answers], format: str | 
             write(result.to_json() if format == "json" else str(result), path)
     if result.conflicts:
         report(conflict_summary(result.conflicts))
-
-
-def _refuse_overwriting(job: Job, output: Path) -> None:
-    facts = job.facts if isinstance(job.facts, list) else []
-    named = [path for each in facts for path in (each.values() if isinstance(each, dict) else [each])]
-    for path in (*job.paths, *named):
-        if output.is_file() and Path(path).exists() and output.samefile(path):
-            raise click.UsageError(f"{output} is one of the inputs: give -o another name")
 
 
 def _write_parquet(result: Conclusions | Answers, path: str) -> None:

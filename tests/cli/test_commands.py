@@ -118,3 +118,10 @@ def test_shell_completion(monkeypatch):
     environment = {**os.environ, "_COURTEOUS_COMPLETE": "bash_complete", "COMP_WORDS": "courteous run --engine cl", "COMP_CWORD": "3"}
     done = subprocess.run([sys.executable, "-m", "courteous"], env=environment, capture_output=True, text=True)
     assert done.stdout == "plain,clingo\n"
+
+
+@pytest.mark.parametrize("command", ["compile --to python", "convert --to kif", "graph --format dot", "explain -q a"])
+def test_no_output_replaces_an_input(cli, tmp_path, command):
+    done = cli(*command.split(), "rules.clp", "-o", "./rules.clp", files={"rules.clp": "a."})
+    assert (done.returncode, (tmp_path / "rules.clp").read_text()) == (2, "a.")
+    assert "one of the inputs" in done.stderr

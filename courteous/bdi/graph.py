@@ -109,7 +109,7 @@ class Graph:
 
     @property
     def summary(self) -> str:
-        believed = f", {len(self) - self.actual:,} of them only believed possible," * bool(self.alternatives)
+        believed = f", {len(self) - self.actual:,} of them only believed possible," * (len(self) > self.actual)
         return f"{plural(len(self), 'situation')}{believed} and {plural(sum(map(len, self.successors)), 'transition')}"
 
     def _start_clock(self) -> None:

@@ -135,7 +135,8 @@ class Plans:
                 post = self._conditions.claimed(plan.post or TRUE)
                 for result, sign in signed_literals(post):
                     if (result.predicate, sign) == (literal.predicate, positive):
-                        same = alone and ground and post == result and Var("") not in variables(result)
+                        whole = post == (result if sign else Naf(result))
+                        same = alone and ground and whole and Var("") not in variables(result)
                         options.append(self._option(plan, tuple(result.args[n] for n in known), same))
             met = self._test(literal if positive else Naf(literal), scope, at) if ground and not alone else None
             if options:

@@ -59,7 +59,7 @@ def _answer(app: "Application", path: str, channel: str | None) -> None:
         messages = read_messages(text, name) if _MESSAGES.match(text[:2000]) else []
     except CourteousError as error:
         raise unquoted(error, "this is not a well-formed message") from None
-    replies = Manager(app, named=True).answer(from_messages(messages) if messages else read_dmml(text, name))
+    replies = Manager(app, named=True).answer(from_messages(messages) if messages else read_dmml(data, name))
     if channel:
         write("".join(present(app, move, channel) for move in replies.moves))
     elif messages:
@@ -72,13 +72,13 @@ def _talk(app: "Application") -> None:
     from courteous.dialog import Manager, Terminal
 
     terminal, typing = Terminal(Manager(app)), sys.stdin.isatty()
-    lines = iter(()) if typing else iter(sys.stdin.buffer)
+    lines = (line for chunk in sys.stdin.buffer for line in chunk.splitlines())
     write(terminal.start())
     with suppress(EOFError, StopIteration):
         while not terminal.closed:
             if typing:
                 line = getpass("> ") if terminal.asked and terminal.asked.secret else input("> ")
             else:
-                line = decode(next(lines), "<stdin>").rstrip("\r\n")
+                line = decode(next(lines), "<stdin>")
             if line.strip():
                 write(terminal.say(line))

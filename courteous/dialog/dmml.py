@@ -12,7 +12,7 @@ from lxml import etree
 from lxml.builder import E
 
 from courteous import templates
-from courteous.compiler.errors import CourteousError, InputError
+from courteous.compiler.errors import CourteousError, InputError, LimitError
 from courteous.compiler.files import decode
 from courteous.compiler.source import Place
 from courteous.compiler.syntax import xml
@@ -120,14 +120,15 @@ def _schema() -> etree.XMLSchema:
 
 def read_dmml(content: str | bytes, name: str = "<dmml>", quote: bool = False) -> Dmml:
     """A `dmml` document or several in a row, or a lone profile or move. Only with `quote` may an error quote it."""
-    text = content if isinstance(content, str) else decode(content, name)
-    text = _BETWEEN_DOCUMENTS.sub(lambda found: "\n" * found[0].count("\n"), text)
+    written = content if isinstance(content, str) else decode(content, name)
+    text = _BETWEEN_DOCUMENTS.sub(lambda found: "\n" * found[0].count("\n"), written)
     if "dt:" in text and "xmlns:dt" not in text:  # published profiles use the prefix without declaring it
         text = _ROOT.sub(rf'\g<0> xmlns:dt="{DATATYPES}"', text, count=1)
     try:
-        root = xml.Document(text, name).root
+        root = xml.Document(content if text == written else text, name).root
     except CourteousError as error:
-        raise error if quote else unquoted(error, "this is not well-formed XML, or it is past a limit") from None
+        cause = "this XML is past a limit" if isinstance(error, LimitError) else "this is not well-formed XML"
+        raise error if quote or not text.strip() else unquoted(error, cause) from None
     return checked(root, name)
 
 

@@ -46,3 +46,31 @@ def talk(app_or_manager, *lines):
     terminal = Terminal(app_or_manager if isinstance(app_or_manager, Manager) else Manager(app_or_manager))
     terminal.start()
     return [terminal.say(line) for line in lines]
+
+
+def move(*acts, **address):
+    attributes = " ".join(f'{name.rstrip("_")}="{value}"' for name, value in address.items())
+    return f"<move {attributes}>{''.join(acts)}</move>"
+
+
+def fields(form, **values):
+    return f"<{form}>{''.join(f'<{name}>{value}</{name}>' for name, value in values.items())}</{form}>"
+
+
+def exchange(manager, *parts):
+    return manager.answer(read_dmml(f"<dmml>{''.join(parts)}</dmml>")).moves
+
+
+def gist(reply):
+    """Each act's status, or else its type."""
+    return [act.get("status") or act.type for act in reply.acts]
+
+
+def confirm(previous, *payloads):
+    return (
+        f'<response type="confirmation" status="confirmed" previousmoveid="{previous}">{"".join(payloads)}</response>'
+    )
+
+
+STEVE = f"<assertion>{fields('LOGON', NAME='Steve', PASSWORD='adroit', ACCOUNT=12345)}</assertion>"
+ORDER = f"<request>{fields('BUY', COMPANY='IBM', QUANTITY=10, PRICE=100)}</request>"

@@ -112,7 +112,9 @@ def test_policies_with_defaults_against_running_them(random):
     text = random_policy(random)
     app = application(text, **FIELDS)
     # The user's word stands in for a field's default rules, with none of the manager's wiring.
-    unwired = "\n".join(line.replace("f_", "default_", 1) if line[:3] in ("f_b", "f_d") else line for line in text.split("\n"))
+    unwired = "\n".join(
+        line.replace("f_", "default_", 1) if line[:3] in ("f_b", "f_d") else line for line in text.split("\n")
+    )
     choose = [
         f"f_{n}(?V) <- (said({n}, ?V)) or (naf said({n}, ?) and (default_{n}(?V) or (naf default_{n}(?) and later({n}, ?V))))."
         for n in DOMAINS
@@ -202,6 +204,8 @@ def test_a_stated_form_is_asked_for_when_a_task_needs_it_and_then_remembered():
 
 
 def test_fields_that_default_to_each_other():
-    app = application("f_a(?X) <- f_b(?X). f_b(?X) <- f_a(?X). f_out(?A + ?B) <- f_a(?A) and f_b(?B).", A=NUMBER, B=NUMBER)
+    app = application(
+        "f_a(?X) <- f_b(?X). f_b(?X) <- f_a(?X). f_out(?A + ?B) <- f_a(?A) and f_b(?B).", A=NUMBER, B=NUMBER
+    )
     assert "out 8" in talk(app, "f", "4")[1]
     assert "out 3" in talk(app, "f a=1 b=2")[0]

@@ -4,7 +4,6 @@ import threading
 from collections.abc import Sequence
 from contextlib import closing
 from importlib import import_module
-from math import inf
 from typing import Any
 
 from courteous.backends.protocol import Backend, Model, Status
@@ -24,8 +23,7 @@ _SETTINGS = """
     SET preserve_insertion_order = false;
     SET arrow_large_buffer_size = true;
 """
-# A round of a recursion costs far more here than on `python`, and a round of an alternation repeats all the work.
-_MOST_ROUNDS, _MOST_ALTERNATIONS = 300, 12
+_MOST_ROUNDS = 300  # of a recursive query: each costs far more here than on `python`
 _ROUNDS = "__rounds"
 _COUNT_ROUND = f"NEXTVAL('{_ROUNDS}') < 0"
 
@@ -107,7 +105,7 @@ class DuckDB(Backend):
         try:
             with closing(duckdb.connect(config={"memory_limit": f"{limits.max_memory}B"})) as connection:
                 connection.execute(_SETTINGS)
-                return running.run(plan, _Session(connection), limits, _MOST_ALTERNATIONS if self.gives_up else inf)
+                return running.run(plan, _Session(connection), limits, self.gives_up)
         except (duckdb.OutOfMemoryException, MemoryError):
             raise out_of_memory(limits) from None
         except (duckdb.OutOfRangeException, duckdb.ConversionException):

@@ -6,9 +6,10 @@ from collections.abc import Callable, Mapping
 from courteous.backends.duckdb import DuckDB
 from courteous.backends.protocol import Backend
 from courteous.compiler.analysis.strata import strata
-from courteous.compiler.program import Equal, Program
+from courteous.compiler.program import Clause, Equal, Program
 from courteous.compiler.syntax.tree import Predicate
 from courteous.compiler.table import Table
+from courteous.compiler.terms import variables_in
 
 _FEWEST_ROWS = 5_000  # with fewer, it is not worth compiling the rules to decide
 _WARM_UP_BYTES = 1 << 20
@@ -18,6 +19,7 @@ _HASTY_DUCKDB = DuckDB(gives_up=True)
 _IMPORTS = {"duckdb": 0.12, "pyarrow.compute": 0.25}
 _DUCKDB_CLAUSE, _DUCKDB_PREDICATE, _DUCKDB_ROW = 1e-3, 1.5e-3, 1e-6
 _PYTHON_ROW, _PYTHON_SCAN, _PYTHON_COMPUTATION = 4e-6, 0.25e-6, 3e-6
+_PYTHON_PAIR = 0.015e-6
 _RECURSION = 3  # times the work, on either engine
 
 
@@ -48,5 +50,14 @@ def _suits_duckdb(program: Program) -> bool:
     for clause in program.clauses:
         scanned = sum(sizes.get(atom.predicate, 0) for atom in clause.atoms[:1])
         python += scanned * (_PYTHON_SCAN + _PYTHON_COMPUTATION * any(type(step) is Equal for step in clause.steps))
+        python += _pairs(clause, sizes) * _PYTHON_PAIR
     duckdb = rows * _DUCKDB_ROW + len(program.clauses) * _DUCKDB_CLAUSE + len(program.definitions) * _DUCKDB_PREDICATE
     return duckdb + sum(seconds for module, seconds in _IMPORTS.items() if module not in sys.modules) < python
+
+
+def _pairs(clause: Clause, sizes: Mapping[Predicate, int]) -> int:
+    """Of the rows of two tables that share no variable, as in a join by a range. `python` tries them all."""
+    match [atom for atom in clause.atoms if atom.positive]:
+        case [one, other, *_] if set(variables_in(one.args)).isdisjoint(variables_in(other.args)):
+            return sizes.get(one.predicate, 0) * sizes.get(other.predicate, 0)
+    return 0

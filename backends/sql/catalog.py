@@ -8,7 +8,7 @@ from courteous.compiler.analysis.disputes import SUPPLIED
 from courteous.compiler.analysis.inference import Kinds
 from courteous.compiler.analysis.strata import strata, three_valued
 from courteous.compiler.program import Program, written_name
-from courteous.compiler.syntax.tree import Predicate, Var
+from courteous.compiler.syntax.tree import Predicate, Rule, Var
 
 HOLDS = '"holds"'  # the one column of a predicate without arguments
 _UNNAMED = re.compile(r"(X\d+)?")  # anonymous, or the compiler's
@@ -39,7 +39,8 @@ class Catalog:
             for column, name in enumerate(self.declared(predicate)):
                 self._variables[predicate, column] = variable_name(Var(name)).lower()
         for clause in program.clauses:
-            for atom in (clause.head, *clause.atoms):
+            written = clause.origin.heads if isinstance(clause.origin, Rule) else ()
+            for atom in (*written, clause.head, *clause.atoms):
                 for column, argument in enumerate(atom.args):
                     if isinstance(argument, Var) and not _UNNAMED.fullmatch(written_name(argument)):
                         self._variables.setdefault((atom.predicate, column), variable_name(argument).lower())

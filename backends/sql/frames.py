@@ -70,9 +70,6 @@ class FrameTable(ArrowTable):
     def distinct(self) -> Table:
         return self if self.is_distinct else FrameTable(self.frame.distinct(), self.sorts, is_distinct=True)
 
-    def write_parquet(self, path: str, names: Sequence[str]) -> None:
-        write_frame(named_frame(self, names, self.frame.sparkSession), path)
-
 
 def frame_of(table: Table, spark: Any) -> FrameTable:
     if isinstance(table, FrameTable):

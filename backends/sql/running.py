@@ -5,21 +5,23 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, wait
-from itertools import count
-from math import inf
 from typing import Protocol
 
 from courteous.backends.protocol import Model
 from courteous.backends.sql.clauses import OTHER_ENGINES
 from courteous.backends.sql.operands import CANNOT_COMPUTE, MOST_DIGITS, TOO_LONG, sort_of
 from courteous.backends.sql.plan import Plan
-from courteous.backends.sql.statements import Define, Load, Statement
+from courteous.backends.sql.statements import Define, Load, Loop, Statement
 from courteous.backends.watchdog import POLL_SECONDS, out_of_memory, out_of_time
 from courteous.compiler.errors import UnsupportedError
 from courteous.compiler.limits import Limits
 from courteous.compiler.runtime.table import Sort
 from courteous.compiler.syntax.tree import Predicate
 from courteous.compiler.table import Table
+
+# A round of a loop repeats all its work, so a few dozen cost as much as the whole run on `python`.
+_MOST_ROUNDS = 50
+_TRIAL_ROUNDS, _FEW_ROWS = 3, 100  # after so many rounds, one that still adds so few rows a round is down a long chain
 
 
 class Session(Protocol):
@@ -63,10 +65,10 @@ class _StoppedError(Exception):
 
 
 class _Run:
-    def __init__(self, plan: Plan, session: Session, most_rounds: float) -> None:
+    def __init__(self, plan: Plan, session: Session, gives_up: bool) -> None:
         self.plan = plan
         self.session = session
-        self.most_rounds = most_rounds
+        self.gives_up = gives_up
         self.stopped = False
 
     def model(self) -> Model:
@@ -83,11 +85,16 @@ class _Run:
             elif isinstance(statement, Define):
                 self.session.define(statement.name, statement.query, statement.stored)
             else:
-                before, rounds = None, count(1)
-                while before != (before := [*map(self.session.count, statement.watched)]):
-                    if next(rounds) > self.most_rounds:
-                        raise too_deep()
-                    self._execute(statement.body)
+                self._repeat(statement)
+
+    def _repeat(self, loop: Loop) -> None:
+        sizes, rounds = None, 0
+        while sizes != (sizes := [*map(self.session.count, loop.watched)]):
+            crawls = rounds > _TRIAL_ROUNDS and sum(sizes) < _FEW_ROWS * rounds
+            if self.gives_up and (crawls or rounds >= _MOST_ROUNDS):
+                raise too_deep()
+            self._execute(loop.body)
+            rounds += 1
 
     def _fetch(self, predicate: Predicate, name: str) -> Table:
         if self.stopped:
@@ -102,9 +109,9 @@ class _Run:
         return self.session.fetch(f"SELECT {', '.join(columns)} FROM {name}", [*map(sort_of, catalog.kinds[predicate])])
 
 
-def run(plan: Plan, session: Session, limits: Limits, most_rounds: float = inf) -> Model:
+def run(plan: Plan, session: Session, limits: Limits, gives_up: bool = False) -> Model:
     """The engine works in a thread, so that this one can watch the limits and take Ctrl-C."""
-    running, outcome = _Run(plan, session, most_rounds), Future[Model]()
+    running, outcome = _Run(plan, session, gives_up), Future[Model]()
     deadline, ceiling = time.monotonic() + limits.timeout, session.memory() + limits.max_memory
     worker = threading.Thread(target=_settle, args=(outcome, running.model), name="courteous sql", daemon=True)
     worker.start()

@@ -77,7 +77,10 @@ def test_repeated_rows_are_one_fact():
     [
         ("p(?X * ?X * ?X) <- n(?X).", "more than 38 digits"),
         ("p(?S) <- ?S = sum(1 / ?X for n(?X)).", "`sum` over numbers that may be fractions"),
-        (f"p(?X0) <- {' and '.join(f'n(?X{n}) and ?X{n} <= ?X{n + 1}' for n in range(101))} and n(?X101).", "100 tables"),
+        (
+            f"p(?X0) <- {' and '.join(f'n(?X{n}) and ?X{n} <= ?X{n + 1}' for n in range(101))} and n(?X101).",
+            "100 tables",
+        ),
         ("p(firstItem([?X])) <- n(?X).", "`firstItem`"),
         ("p({?X, 1}) <- n(?X).", "a set"),
         ("l([?X]) <- n(?X). l([]). p(?X) <- l(?L) and member(?X, ?L). q(?L) <- l(?L).", "`member` of a list"),

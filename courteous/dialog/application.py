@@ -52,7 +52,8 @@ def load_application(
     if not rule_files:
         raise InputError("this folder has no rules", Place(str(folder)), "put them in a .clp, .brml or .kif file")
     rules, source = load(*rule_files), Source(decode(read_bytes(path), str(path)), str(path))
-    tables = [each for each in files if each.suffix.lower() in TABLES]
+    bound = options.get("sensors", {})  # a table stands in for a sensor, and must not add to one
+    tables = [each for each in files if each.suffix.lower() in TABLES and each.stem not in bound]
     try:
         profiles = [part for part in read_dmml(source.text, source.name, quote=True).parts if isinstance(part, Profile)]
         return Application(profiles, rules, tables, effectors=effectors, folder=str(path.parent), **options)

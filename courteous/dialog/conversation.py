@@ -206,5 +206,5 @@ class Conversation:
             except CourteousError as error:
                 done = ", ".join(each.name for each in progress.actions[:number])
                 return self._failure(error, f"Sorry, {call.name} failed{f', after {done}' * bool(done)}.", task.request)
-            log.info("%s", str(Conclusion(call.predicate, self.app.secrecy.masked(*call))))
+            log.info("dialog action: %s", str(Conclusion(call.predicate, self.app.secrecy.masked(*call))))
         return replies.outcome(self.app, progress, task.request)

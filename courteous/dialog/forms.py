@@ -121,7 +121,8 @@ class Field(_Named):
             return f"one of {', '.join(map(as_text, self.choices))}"
         number = "a whole number" if self.places == 0 else "a number in plain digits"
         noun = {"number": number, "date": "a date written year-month-day", "text": "text of the right length and form"}
-        limits = [f"{_WORDS[self.type][order]} {as_text(bound)}" for order, bound in self.bounds]
+        bounds = sorted(dict(self.bounds[::-1]).items(), reverse=True)  # the narrowest of each kind, the lower first
+        limits = [f"{_WORDS[self.type][order]} {as_text(bound)}" for order, bound in bounds]
         return ", ".join([noun[self.type], *limits, *[f"with at most {self.places} decimals"] * bool(self.places)])
 
     @property

@@ -34,7 +34,7 @@ _IN_KQML = {
     **dict.fromkeys(["confirm", "inform"], "tell"),
     **dict.fromkeys(["cancel", "request"], "achieve"),
     **dict.fromkeys(["not-understood", "failure"], "error"),
-    **{"disconfirm": "deny", "refuse": "sorry", "query-if": "ask-if", "query-ref": "ask-one"},
+    **{"disconfirm": "untell", "refuse": "sorry", "query-if": "ask-if", "query-ref": "ask-one"},
 }
 _SYNONYMS = {kqml: fipa for fipa, kqml in _IN_KQML.items()} | {"reply": "inform"}
 _SYNONYMS |= {"agree": "confirm", "accept-proposal": "confirm", "reject-proposal": "disconfirm"}

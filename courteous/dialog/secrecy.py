@@ -9,6 +9,8 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
+from courteous.compiler.analysis.graphs import components
+from courteous.compiler.analysis.survey import Survey
 from courteous.compiler.errors import InputError
 from courteous.compiler.pipeline import Compiler
 from courteous.compiler.syntax.tree import (
@@ -59,8 +61,14 @@ class Secrecy:
 
     @cached_property
     def compiler(self) -> Compiler:
-        """For the public rules, whose inputs are all given as tables."""
-        return Compiler(tuple(each for each in self.public if not isinstance(each, Declaration)))
+        """For the public rules, whose inputs are all given as tables.
+
+        Of rules that agree, an explanation cites the first. Only the strongest says why no more was asked, so it leads.
+        """
+        weakest_first = components(Survey(self.public).priorities.steps())
+        ranks = {label: rank for rank, labels in enumerate(weakest_first) for label in labels}
+        statements = (each for each in self.public if not isinstance(each, Declaration))
+        return Compiler(tuple(sorted(statements, key=lambda each: -ranks.get(getattr(each, "label", None), 0))))
 
     def _spread(self, statement: Statement, shown: Collection[Predicate]) -> bool:
         places = [(column, _named(arg)) for literal in find(Literal, statement) for column, arg in _columns(literal)]

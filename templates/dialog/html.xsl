@@ -16,7 +16,7 @@
         <style>
           :root { color-scheme: light dark; font: 1rem/1.5 system-ui, sans-serif }
           body { max-width: 42rem; margin: 2rem auto; padding: 0 1rem }
-          section, nav > details { border: 1px solid #8886; border-radius: .5rem; margin: .75rem 0; padding: .5rem 1rem }
+          section, .opening { border: 1px solid #8886; border-radius: .5rem; margin: .75rem 0; padding: .5rem 1rem }
           .request { border: 2px solid #3b78d8 }
           .invalid, .refused, .failed, .undecided { border-left: .4rem solid #d0453a }
           .done { border-left: .4rem solid #2e9457 }
@@ -28,7 +28,10 @@
           caption { text-align: left; font-weight: bold }
           th::first-letter, caption::first-letter { text-transform: uppercase }
           .system_specified td { font-weight: bold }
-          pre { overflow-x: auto }
+          pre { overflow-x: auto; font-size: .8rem; line-height: 1.2 }
+          p { margin: .5rem 0 }
+          .opening { display: flex; flex-wrap: wrap; align-items: baseline; column-gap: 1rem }
+          .opening > details[open] { flex-basis: 100% }
         </style>
       </head>
       <body>
@@ -101,14 +104,17 @@
   <xsl:template name="menu">
     <nav>
       <xsl:for-each select="$forms">
-        <details id="open-{@name}">
-          <summary><xsl:value-of select="xs:annotation"/></summary>
-          <form method="post" action="{$address}">
-            <xsl:call-template name="hidden"><xsl:with-param name="form" select="@name"/></xsl:call-template>
-            <xsl:apply-templates select=".//xs:element"/>
-            <button name="act" value="open">Send</button>
-          </form>
-        </details>
+        <form method="post" action="{$address}" id="open-{@name}" class="opening">
+          <xsl:call-template name="hidden"><xsl:with-param name="form" select="@name"/></xsl:call-template>
+          <button name="act" value="open"><xsl:value-of select="xs:annotation"/></button>
+          <xsl:if test=".//xs:element">
+            <details>
+              <summary>Fill it in yourself</summary>
+              <xsl:apply-templates select=".//xs:element"/>
+              <button name="act" value="open">Send</button>
+            </details>
+          </xsl:if>
+        </form>
       </xsl:for-each>
       <form method="post" action="{$address}" id="commands">
         <xsl:call-template name="hidden"/>

@@ -92,7 +92,10 @@
 
   <xsl:template name="say">
     <xsl:for-each select="xml/*[*] | action"><prompt><xsl:apply-templates select="." mode="sentence"/>.</prompt></xsl:for-each>
-    <xsl:for-each select="description/summary | description/rationale"><prompt><xsl:value-of select="."/></prompt></xsl:for-each>
+    <xsl:for-each select="description/summary"><prompt><xsl:value-of select="."/></prompt></xsl:for-each>
+    <xsl:for-each select="description/rationale">
+      <prompt><xsl:value-of select="normalize-space(translate(., '&#10;_│├└─', '; '))"/></prompt>
+    </xsl:for-each>
   </xsl:template>
 
   <xsl:template name="ask">

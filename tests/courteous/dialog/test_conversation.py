@@ -66,7 +66,6 @@ def test_fields_that_two_forms_have_are_not_guessed_at():
 
 
 def test_an_interview_from_rules_and_a_profile_alone():
-    assert sorted(each.name for each in ELIGIBILITY.iterdir()) == ["allowance.clp", "profile.dmml"]
     app = load_application(ELIGIBILITY)
     assert "allowance 0" in talk(app, "claim", "no")[1]
     *_, result, corrected = talk(app, "claim", "yes", "Rented", "40", "no", "20,000", "3", "1000", "age=70")

@@ -49,7 +49,7 @@ def test_through_messages_and_back(encoding):
 
 @pytest.mark.parametrize(
     ("encoding", "acts"),
-    [("fipa", "inform inform cancel request inform disconfirm"), ("kqml", "tell tell achieve achieve tell deny")],
+    [("fipa", "inform inform cancel request inform disconfirm"), ("kqml", "tell tell achieve achieve tell untell")],
 )
 def test_performatives(encoding, acts):
     messages = to_messages(read_dmml(EVERYTHING), encoding)

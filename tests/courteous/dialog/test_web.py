@@ -47,15 +47,15 @@ class User:
 def test_the_papers_conversation_in_a_browser(server, user, tmp_path):
     user.driver.get(f"{server.url}/dialog")
     assert user.find("[name=field_PASSWORD]").get_attribute("type") == "password"
-    assert "Hello, Steve!" in user.send("#open-LOGON", "open", NAME="Steve", PASSWORD="adroit", ACCOUNT="12345")
+    assert "Hello, Steve!" in user.send("#open-LOGON details", "open", NAME="Steve", PASSWORD="adroit", ACCOUNT="12345")
     assert "adroit" not in user.driver.page_source + user.driver.current_url
-    page = user.send("#open-BUY", "open", COMPANY="IBM", QUANTITY="100")
+    page = user.send("#open-BUY details", "open", COMPANY="IBM", QUANTITY="100")
     assert "12345 (inferred)" in page and "At what price?" in page
-    page = user.send("#open-PRICE_INFO", "open", COMPANY="IBM")
+    page = user.send("#open-PRICE_INFO details", "open", COMPANY="IBM")
     assert "110.5 (inferred)" in page and "Shall I go ahead?" in page
     assert "shares 75" in user.send(".request details", "answer", QUANTITY="75")
-    assert "<quotedPrice> applies" in user.send("#commands", "why")
     user.driver.save_screenshot(tmp_path / "confirmation.png")
+    assert "<quotedPrice> applies" in user.send("#commands", "why")
     assert "placeOrder" not in server.log
     assert "Done." in user.send(".request", "confirmed")
     user.driver.refresh()  # it posts the confirmation again
@@ -68,7 +68,6 @@ def test_the_papers_conversation_in_a_browser(server, user, tmp_path):
 def test_the_interview_in_a_browser(user, tmp_path):
     with Server(tmp_path, "--dialog", ELIGIBILITY) as running:
         user.driver.get(f"{running.url}/dialog")
-        user.driver.save_screenshot(tmp_path / "welcome.png")
         assert "Do you live in the county?" in user.send("#open-CLAIM", "open")
         user.send(".request", "answer", RESIDENT="yes")
         user.send(".request", "answer", HOME="rented")

@@ -3,17 +3,15 @@
 from collections.abc import Iterable, Mapping
 
 from lxml import etree
-from lxml.builder import E, ElementMaker
 
 from courteous.compiler.syntax.xml import Element
 from courteous.dialog.application import Application
 from courteous.dialog.dmml import Profile
-from courteous.dialog.element_types import HINTS, XS
 from courteous.dialog.forms import Field, Form, as_text
+from courteous.dialog.markup import HINTS, E, xs
 from courteous.dialog.progress import Entry
 from courteous.results import Conclusion
 
-_xs = ElementMaker(namespace=XS, nsmap={"xs": XS, "dialog": HINTS})
 _BASES = {"number": "xs:decimal", "date": "xs:date", "boolean": "xs:boolean", "text": "xs:string"}
 _FACETS = {">=": "minInclusive", ">": "minExclusive", "<=": "maxInclusive", "<": "maxExclusive"}
 
@@ -60,24 +58,24 @@ def outline(app: Application) -> Profile:
 
 
 def _schema(form: Form, fields: Iterable[Field], needed: bool) -> Element:
-    declared = _xs.complexType(_xs.all(*(_declaration(field, needed) for field in fields)))
-    schema = _xs.schema(_xs.element(_documented(form.title or form.label), declared, name=form.name))
+    declared = xs.complexType(xs.all(*(_declaration(field, needed) for field in fields)))
+    schema = xs.schema(xs.element(_documented(form.title or form.label), declared, name=form.name))
     if namespace := etree.QName(form.tag).namespace:
         schema.set("targetNamespace", namespace)
     return E.schema(schema, id=form.schema)
 
 
 def _documented(text: str) -> Element:
-    return _xs.annotation(_xs.documentation(text))
+    return xs.annotation(xs.documentation(text))
 
 
 def _declaration(field: Field, needed: bool) -> Element:
     whole = field.type == "number" and field.places == 0
-    facets = [_xs(_FACETS[order], value=as_text(bound)) for order, bound in dict(field.bounds[::-1]).items()]
-    facets += [_xs.fractionDigits(value=str(field.places))] if field.places else []
-    facets += [_xs.enumeration(value=as_text(choice)) for choice in field.choices if field.type != "boolean"]
-    simple = _xs.simpleType(_xs.restriction(*facets, base="xs:integer" if whole else _BASES[field.type]))
+    facets = [xs(_FACETS[order], value=as_text(bound)) for order, bound in dict(field.bounds[::-1]).items()]
+    facets += [xs.fractionDigits(value=str(field.places))] if field.places else []
+    facets += [xs.enumeration(value=as_text(choice)) for choice in field.choices if field.type != "boolean"]
+    simple = xs.simpleType(xs.restriction(*facets, base="xs:integer" if whole else _BASES[field.type]))
     settings = {"minOccurs": "0"} if not needed else {}
     settings |= {f"{{{HINTS}}}secret": "true"} if field.secret else {}
     settings |= {"form": "qualified"} if field.tag != field.name else {}
-    return _xs.element({"name": field.name, **settings}, _documented(field.question), simple)
+    return xs.element({"name": field.name, **settings}, _documented(field.question), simple)

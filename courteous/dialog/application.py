@@ -69,7 +69,7 @@ def _quoted(place: Place | None, source: Source) -> Place | None:
 
 
 class Application:
-    """It never changes, and conversations on any thread may share it. Without `effectors`, actions are only reported."""
+    """It never changes, so any thread may share it. Without `effectors`, actions are only reported."""
 
     def __init__(
         self,

@@ -10,8 +10,8 @@ from courteous.compiler.errors import InputError, did_you_mean
 from courteous.compiler.runtime.values import Value
 from courteous.compiler.syntax.xml import Element, tag, text_of
 from courteous.dialog.dmml import place_at_line
-from courteous.dialog.element_types import HINTS, XS
 from courteous.dialog.forms import Field, Form, as_text
+from courteous.dialog.markup import HINTS, XS, line_of
 from courteous.dialog.profiles import Schema
 
 _NAMESPACES = {"xs": XS}
@@ -58,7 +58,7 @@ class Declarations:
             return self._validator.validate(payload)
 
     def _error(self, node: Element, message: str, hint: str = "") -> InputError:
-        return InputError(message, place_at_line(self._schema.node, node.sourceline or 0), hint)
+        return InputError(message, place_at_line(self._schema.node, line_of(node)), hint)
 
     def _named(self, kind: str, reference: str) -> Element | None:
         named = self._schema.xsd.iterfind(f"xs:{kind}", _NAMESPACES)
@@ -105,10 +105,9 @@ class Declarations:
         facets: list[Element] = []
         base, owner, reference = node.get("type", ""), node, "type"
         while (simple := self._definition(owner, "simpleType", reference)) is not None:
-            owner, reference = simple.find("xs:restriction", _NAMESPACES), "base"
-            if owner is None:
+            if (restriction := simple.find("xs:restriction", _NAMESPACES)) is None:
                 raise self._error(simple, f"{node.get('name')} is a list or a union", _FLAT)
-            base = owner.get("base", "")
+            base, owner, reference = restriction.get("base", ""), restriction, "base"
             narrowed = any(tag(each) == "enumeration" for each in facets)
             facets += [each for each in owner if not (narrowed and tag(each) == "enumeration")]
         base = base.rpartition(":")[2]

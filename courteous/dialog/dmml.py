@@ -9,7 +9,6 @@ from functools import cache
 from pathlib import Path
 
 from lxml import etree
-from lxml.builder import E
 
 from courteous import templates
 from courteous.compiler.errors import CourteousError, InputError, LimitError
@@ -17,9 +16,9 @@ from courteous.compiler.files import decode
 from courteous.compiler.source import Place
 from courteous.compiler.syntax import xml
 from courteous.compiler.syntax.xml import Element, tag, text_of
+from courteous.dialog.markup import DATATYPES, E, errors_of, line_of
 
 KINDS = ("assertion", "command", "request", "response")
-DATATYPES = "urn:schemas-microsoft-com:datatypes"
 _OWN_PARTS = ("responsetemplate", "validationscript", "description", "answerlist", "action")
 _ROOT = re.compile(r"<(?:dmml|profile|move)(?=[\s>])")
 _BETWEEN_DOCUMENTS = re.compile(r"""</dmml>(?:\s|<\?xml[^>]*+>|<!--[^>]*-->)*+<dmml(?:\s+version=["']1\.0["'])?\s*>""")
@@ -39,7 +38,7 @@ def place_at_line(node: Element, line: int) -> Place:
 
 
 def error_at(node: Element, message: str, hint: str = "") -> InputError:
-    return InputError(message, place_at_line(node, node.sourceline or 0), hint)
+    return InputError(message, place_at_line(node, line_of(node)), hint)
 
 
 @dataclass(frozen=True)
@@ -152,6 +151,6 @@ def checked(root: Element, name: str) -> Dmml:
                 act.set("type", kind.lower())
     with _validating:
         if not _schema().validate(root):
-            first = next(iter(_schema().error_log))
+            first = errors_of(_schema())[0]
             raise InputError(f"this is not DMML: {first.message}", place_at_line(root, first.line))
     return Dmml(root)

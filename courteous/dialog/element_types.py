@@ -1,15 +1,12 @@
 """Translates DMML's `ElementType` declarations to XML Schema, so that one validator and one reader serve both."""
 
 from lxml import etree
-from lxml.builder import ElementMaker
 
 from courteous.compiler.errors import did_you_mean
 from courteous.compiler.syntax.xml import Element, tag, text_of
 from courteous.dialog.dmml import error_at
+from courteous.dialog.markup import HINTS, xs
 
-XS = "http://www.w3.org/2001/XMLSchema"
-HINTS = "urn:courteous:dialog"  # of the attributes `secret`, `origin` and `open` on an xs:element
-_xs = ElementMaker(namespace=XS, nsmap={"xs": XS, "dialog": HINTS})
 _TYPES = {
     **dict.fromkeys(["string", "enumeration"], "string"),
     **dict.fromkeys(["number", "amount", "decimal", "float", "fixed.14.4"], "decimal"),
@@ -24,7 +21,7 @@ _ORDERS = {"seq": "sequence", "one": "choice", "many": "choice"}
 
 def translate(schema: Element) -> Element:
     declarations = [_element(each, schema) for each in schema if tag(each) != "AttributeType"]
-    return _xs.schema(*declarations)
+    return xs.schema(*declarations)
 
 
 def _settings(node: Element, *allowed: str) -> dict[str, str]:
@@ -52,11 +49,11 @@ def _element(node: Element, schema: Element) -> Element:
     given = _settings(node, "name", "model", "content", "order", "type", "values", *_FACETS, *_HINTED)
     for part in node.iterchildren("{*}datatype"):
         given |= _settings(part, "type", "values", *_FACETS)
-    declared = _xs.element(name=given.get("name", ""))
+    declared = xs.element(name=given.get("name", ""))
     declared.sourceline = node.sourceline
     _hint(declared, given)
     for description in node.iterchildren("{*}description"):
-        declared.append(_xs.annotation(_xs.documentation(text_of(description))))
+        declared.append(xs.annotation(xs.documentation(text_of(description))))
     attributes = [_attribute(each, node, schema) for each in node.iterchildren("{*}attribute")]
     particles = _particles(node)
     content = given.get("content", "eltOnly" if particles else "textOnly")
@@ -65,9 +62,9 @@ def _element(node: Element, schema: Element) -> Element:
         declared.append(_simple_type(node, given))
     elif content == "textOnly":
         base = "xs:" + _choose(node, "dt:type", given.get("type", "string"), _TYPES)
-        declared.append(_xs.complexType(_xs.simpleContent(_xs.extension(*attributes, base=base))))
+        declared.append(xs.complexType(xs.simpleContent(xs.extension(*attributes, base=base))))
     else:
-        declared.append(_xs.complexType(_group(node, given, particles), *attributes))
+        declared.append(xs.complexType(_group(node, given, particles), *attributes))
         declared[-1].set("mixed", str(content == "mixed").lower())
         if given.get("model") == "open":
             declared.set(f"{{{HINTS}}}open", "true")
@@ -76,9 +73,9 @@ def _element(node: Element, schema: Element) -> Element:
 
 def _simple_type(node: Element, given: dict[str, str]) -> Element:
     base = _choose(node, "dt:type", given.get("type", "string"), _TYPES)
-    facets = [_xs(facet, value=given[name]) for name, facet in _FACETS.items() if name in given]
-    choices = [_xs.enumeration(value=value) for value in given.get("values", "").split()]
-    return _xs.simpleType(_xs.restriction(*facets, *choices, base=f"xs:{base}"))
+    facets = [xs(facet, value=given[name]) for name, facet in _FACETS.items() if name in given]
+    choices = [xs.enumeration(value=value) for value in given.get("values", "").split()]
+    return xs.simpleType(xs.restriction(*facets, *choices, base=f"xs:{base}"))
 
 
 def _attribute(use: Element, owner: Element, schema: Element) -> Element:
@@ -87,7 +84,7 @@ def _attribute(use: Element, owner: Element, schema: Element) -> Element:
         if node.get("name") == given.get("type"):
             declared = _settings(node, "name", "required", "type", "values", *_FACETS)
             needed = given.get("required", declared.get("required")) == "yes"
-            return _xs.attribute(_simple_type(node, declared), name=given["type"], use=("optional", "required")[needed])
+            return xs.attribute(_simple_type(node, declared), name=given["type"], use=("optional", "required")[needed])
     raise error_at(use, f"no AttributeType is named {given.get('type')}")
 
 
@@ -97,7 +94,7 @@ def _particles(node: Element) -> list[Element]:
         single = tag(part) == "element"
         given = _settings(part, *(("type", *_HINTED) if single else ("order",)), "minoccurs", "maxoccurs")
         nested = {"order": "seq"} | given
-        particle = _xs.element(ref=given.get("type", "")) if single else _group(part, nested, _particles(part))
+        particle = xs.element(ref=given.get("type", "")) if single else _group(part, nested, _particles(part))
         particle.sourceline = part.sourceline
         _hint(particle, given)
         for bound in ("minOccurs", "maxOccurs"):
@@ -110,6 +107,6 @@ def _particles(node: Element) -> list[Element]:
 def _group(node: Element, given: dict[str, str], particles: list[Element]) -> Element:
     if "order" not in given:  # then any order will do, where XML Schema can say so
         plain = all(tag(each) == "element" and each.get("maxOccurs", "1") == "1" for each in particles)
-        return _xs("all" if plain else "sequence", *particles)
+        return xs("all" if plain else "sequence", *particles)
     repeats = {"minOccurs": "0", "maxOccurs": "unbounded"} if given["order"] == "many" else {}
-    return _xs(_choose(node, "order", given["order"], _ORDERS), *particles, **repeats)
+    return xs(_choose(node, "order", given["order"], _ORDERS), *particles, **repeats)

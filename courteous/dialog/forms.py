@@ -132,11 +132,11 @@ class Field(_Named):
             return self.choices[0] if self.choices else "anything"
         step = Fraction(1, 10 ** (self.places or 0))
         measure = date.toordinal if self.type == "date" else Fraction
-        inward = {">=": 0, ">": step, "<=": 0, "<": -step}
+        inward: dict[str, Fraction | int] = {">=": 0, ">": step, "<=": 0, "<": -step}
         lows, highs = ([measure(b) + inward[o] for o, b in self.bounds if o[0] == side] for side in "><")
         chosen = min([max([date(2000, 1, 1).toordinal() if self.type == "date" else 1, *lows]), *highs])
         if lows and chosen < max(lows):  # open bounds that are less than a step apart
-            chosen = (chosen + max(lows)) / 2
+            chosen = Fraction(chosen + max(lows)) / 2
         return date.fromordinal(int(chosen)) if self.type == "date" else canonical(Fraction(chosen))
 
 

@@ -5,12 +5,12 @@ from html import escape
 from itertools import groupby
 
 from lxml import etree
-from lxml.builder import E
 
 from courteous.acl import AgentId, Message
 from courteous.compiler.errors import InputError
 from courteous.compiler.syntax.xml import Element
 from courteous.dialog.dmml import KINDS, Act, Dmml, Move, Profile, checked, read_dmml
+from courteous.dialog.markup import E
 
 LANGUAGE = "DMML"
 _EXTRA = "dmml-"  # before the name of each parameter that holds what ACL has no place for

@@ -5,13 +5,12 @@ from copy import deepcopy
 from itertools import groupby
 from typing import NamedTuple
 
-from lxml.builder import E
-
 from courteous.compiler.errors import did_you_mean
 from courteous.compiler.runtime.values import Value
 from courteous.compiler.syntax.xml import Element, tag
 from courteous.dialog.application import Application
 from courteous.dialog.forms import Field, Form, key_of
+from courteous.dialog.markup import E
 
 
 class Given(NamedTuple):

@@ -9,9 +9,10 @@ from lxml import etree
 
 from courteous.compiler.errors import InputError
 from courteous.compiler.syntax.xml import Element, tag
-from courteous.dialog.dmml import DATATYPES, KINDS, Act, Profile, error_at, place_at_line
-from courteous.dialog.element_types import HINTS, XS, translate
+from courteous.dialog.dmml import KINDS, Act, Profile, error_at, place_at_line
+from courteous.dialog.element_types import translate
 from courteous.dialog.forms import as_text, mixed_number
+from courteous.dialog.markup import DATATYPES, HINTS, XS, errors_of
 
 MAX_PEER_ELEMENTS = 2000  # in the schemas that a conversation is sent, which it keeps
 # The validator's other messages quote the value, which may be a secret.
@@ -40,7 +41,7 @@ class Schema:
         try:
             return etree.XMLSchema(xsd)
         except etree.XMLSchemaParseError as error:
-            first = next(iter(error.error_log))
+            first = errors_of(error)[0]
             message = first.message.replace(f"{{{XS}}}", "xs:")
             raise InputError(
                 f"the schema {self.id} is wrong: {message}", place_at_line(self.node, first.line)
@@ -57,7 +58,7 @@ class Schema:
             node[:] = [child for child in node if child.tag in self._open[node.tag]]
         with self._lock:
             self._validator.validate(bare)
-            errors = list(self._validator.error_log)
+            errors = errors_of(self._validator)
         found = (
             error.message
             if error.type_name.startswith(_STRUCTURAL)

@@ -1,13 +1,12 @@
 """What the manager says about a task."""
 
-from lxml.builder import E
-
 from courteous.compiler.syntax.xml import Element
 from courteous.dialog import acts
 from courteous.dialog.acts import act, described
 from courteous.dialog.application import Application
 from courteous.dialog.dmml import Move, Profile
 from courteous.dialog.forms import Field, Form, as_text
+from courteous.dialog.markup import E
 from courteous.dialog.progress import Entry, Progress
 
 MANAGER = "CDM"

@@ -6,9 +6,9 @@ from courteous.compiler.errors import InputError, did_you_mean
 from courteous.compiler.syntax.xml import Element
 from courteous.dialog.application import Application
 from courteous.dialog.dmml import Dmml
-from courteous.dialog.element_types import XS
 from courteous.dialog.forms import Field, Form, key_of
 from courteous.dialog.manager import Manager
+from courteous.dialog.markup import XS
 from courteous.dialog.presentation import COMMANDS, entered, present, user_move
 
 _PAIR = re.compile(r"""([\w.-]+)\s*=\s*?(?:"([^"]*)"|(.*?))\s*(?=,?\s[\w.-]+\s*=|$)[,\s]*""")

@@ -23,7 +23,8 @@ def whole(low, high):
 def template(kind, form, **fields):
     declared = "".join(f'<ElementType name="{name}" {settings}/>' for name, settings in fields.items())
     uses = "".join(f'<element type="{name}"{""" maxoccurs="*" """ * (name == "ALL")}/>' for name in fields)
-    return f'<template type="{kind}"><schema id="{form}">{declared}<ElementType name="{form}">{uses}</ElementType></schema></template>'
+    schema = f'<schema id="{form}">{declared}<ElementType name="{form}">{uses}</ElementType></schema>'
+    return f'<template type="{kind}">{schema}</template>'
 
 
 def application(rules, *templates, facts=None, options=None, **fields):

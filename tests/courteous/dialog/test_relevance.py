@@ -1,7 +1,7 @@
 """What is asked for, against trying every answer."""
 
 from decimal import Decimal
-from functools import cache
+from functools import cache, partial
 from itertools import product
 
 import pytest
@@ -39,10 +39,10 @@ def mattering(outcome, domains, said):
     return found, {outcome(**world) for world in worlds}
 
 
-def assert_exact(app, outcome, domains, said, exact=True):
+def assert_exact(app, outcome, domains, said):
     expected, outcomes = mattering(outcome, domains, said)
     found = set(wanted(app, **said))
-    assert found == expected if exact else bool(found) >= bool(expected), said
+    assert found == expected, said
     if not found and outcomes != {"fails"}:
         (task,) = app.questions
         progress = progress_of(app, task, answers_of(app, said), [], {})
@@ -116,20 +116,20 @@ def test_policies_with_defaults_against_running_them(random):
         line.replace("f_", "default_", 1) if line[:3] in ("f_b", "f_d") else line for line in text.split("\n")
     )
     choose = [
-        f"f_{n}(?V) <- (said({n}, ?V)) or (naf said({n}, ?) and (default_{n}(?V) or (naf default_{n}(?) and later({n}, ?V))))."
+        f"f_{n}(?V) <- (said({n}, ?V)) or (naf said({n}, ?) and "
+        f"(default_{n}(?V) or (naf default_{n}(?) and later({n}, ?V))))."
         for n in DOMAINS
     ]
     rules = courteous.parse("\n".join([unwired, *choose, "mutex f_out(?A) and f_out(?B)."]))
     decide = rules.prepare("refuse(?X) or (naf refuse(?) and (f_out(?X) or f_all(?X)))", report=lambda _: None)
 
+    @cache
+    def outcome(said, **world):
+        return frozenset(row["X"] for row in decide({"said": said, "later": [*world.items()]}))
+
     for size in (0, 1, 2, 3):
         said = {name: random.choice(DOMAINS[name]) for name in random.sample("abcd", size)}
-
-        @cache
-        def outcome(said=tuple(said.items()), **world):
-            return frozenset(row["X"] for row in decide({"said": said, "later": [*world.items()]}))
-
-        assert_exact(app, outcome, DOMAINS, said)
+        assert_exact(app, partial(outcome, tuple(said.items())), DOMAINS, said)
 
 
 def test_the_sample_interview_asks_exactly_what_matters():

@@ -75,11 +75,16 @@ if hasattr(os, "register_at_fork"):
 
 
 def watched(limits: Limits, function: Callable[..., Result], *arguments: Any) -> Result:
-    """Call the function. The memory limit applies to what the process gains meanwhile. Calls do not nest."""
+    """Call the function. The memory limit applies to what the process gains meanwhile.
+
+    Inside another watched call, it is that one's limits that hold.
+    """
     if not _watchdog.started:
         _watchdog.start()
     thread = threading.get_ident()
     try:
+        if thread in _watchdog.calls:
+            return function(*arguments)
         try:
             _watchdog.calls[thread] = [limits, time.monotonic() + limits.timeout, 0]
             return function(*arguments)

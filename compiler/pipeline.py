@@ -8,6 +8,7 @@ from courteous.compiler.analysis import lint
 from courteous.compiler.analysis.cycles import refuse_recursive_aggregates
 from courteous.compiler.analysis.disputes import find_disputes
 from courteous.compiler.analysis.lint_priorities import check_priorities
+from courteous.compiler.analysis.lint_spellings import check_spellings
 from courteous.compiler.analysis.strata import reductions
 from courteous.compiler.analysis.survey import Survey
 from courteous.compiler.errors import Diagnostic, InputError
@@ -76,6 +77,7 @@ class Compiler:
         return [
             *lint.check_calls(filter(None, (*computing.values(), *self.survey.definitions, *self.survey.mutexes))),
             *lint.check_declarations(self.survey),
+            *check_spellings(self.survey),
             *normalized.errors,
             *check_priorities(self.survey, normalized.clauses, normalized.mutexes),
         ]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from courteous.backends import registry, selection
 from courteous.backends.protocol import Backend, Model
+from courteous.backends.watchdog import watched
 from courteous.compiler.errors import InputError, UnsupportedError, did_you_mean
 from courteous.compiler.kinds import Kind
 from courteous.compiler.pipeline import Compiler, Request, refuse_errors
@@ -65,7 +66,8 @@ class Problem:
             supplied = {*self.tables, *self.inputs}
             self.sensors = Sensors(self.schema, settings.sensors, [*self.tables, *compiler.survey.facts])
             self.readings: Readings = {}  # kept, so that no sensor is asked the same thing twice
-            self.findings = [*compiler.findings(supplied), *compiler.query_findings(rules, supplied)]
+            self.findings = watched(settings.limits, compiler.findings, supplied)
+            self.findings += compiler.query_findings(rules, supplied)
 
     def report_findings(self) -> None:
         """Pass the warnings on, and raise the errors."""
@@ -112,7 +114,7 @@ class Problem:
             for_reading,
         )
         with self.settings.phase("compiling"):
-            return self.compiler.program(request)
+            return watched(self.settings.limits, self.compiler.program, request)
 
     def solve(self, outputs: Collection[Predicate], engine: str | Backend | None = None) -> Solution:
         engine = engine or self.settings.engine

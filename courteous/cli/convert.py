@@ -3,12 +3,12 @@ from pathlib import Path
 import click
 
 from courteous.cli._agent import read_text
-from courteous.cli._options import from_option, output_option
-from courteous.cli._output import write
+from courteous.cli._options import from_option, load_reporting, output_option, skip_option
+from courteous.cli._output import Progress, write
 from courteous.compiler.errors import InputError
 from courteous.compiler.source import Place
 from courteous.compiler.syntax.formats import EXTENSIONS, WRITABLE
-from courteous.rules import load, parse
+from courteous.rules import parse
 
 _ENCODINGS = ("kqml", "fipa", "acml", "fipa-xml")
 
@@ -17,15 +17,19 @@ _ENCODINGS = ("kqml", "fipa", "acml", "fipa-xml")
 @click.argument("path", type=click.Path(dir_okay=False, allow_dash=True), metavar="FILE")
 @click.option("--to", "target", required=True, type=click.Choice([*WRITABLE, *_ENCODINGS]))
 @from_option
+@skip_option
 @output_option
-def command(path: str, target: str, from_: str | None, output: str | None) -> None:
+def command(path: str, target: str, from_: str | None, skip_unsupported: bool, output: str | None) -> None:
     """Write rules in another format, or agent messages in another encoding."""
-    if target in _ENCODINGS:
-        write(_messages(path, target), output)
-    elif path == "-":
-        write(parse(read_text(path)[0], from_ or "clp", "<stdin>").convert(target), output)
-    else:
-        write(load(path, format=from_).convert(target), output)
+    with Progress() as progress:
+        progress.show("converting")
+        if target in _ENCODINGS:
+            text = _messages(path, target)
+        elif path == "-":
+            text = parse(read_text(path)[0], from_ or "clp", "<stdin>").convert(target)
+        else:
+            text = load_reporting([path], from_, skip_unsupported).convert(target)
+    write(text, output)
 
 
 def _messages(path: str, encoding: str) -> str:

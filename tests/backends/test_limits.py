@@ -85,3 +85,9 @@ def test_stopping_the_command_leaves_nothing(engine, stop, tmp_path):
         assert (running.returncode, complaint) == (130, "interrupted\n")
     wait_until(lambda: not any(child.is_running() and child.status() != psutil.STATUS_ZOMBIE for child in children))
     assert not list(scratch.iterdir())
+
+
+def test_compiling_is_under_the_time_limit_too():
+    body = " and ".join(f"e(?X{n}, ?X{n + 1})" for n in range(20_000))
+    with pytest.raises(courteous.LimitError, match="time limit"):
+        courteous.parse(f"e(1, 1). p <- {body}.").compile("olp", timeout=0.2)

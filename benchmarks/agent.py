@@ -141,7 +141,7 @@ def asks(line: Line, together: int) -> Callable[[], None]:
 def memory(line: Line, messages: int) -> None:
     """Every message is new, and the number of stored facts stays the same."""
     store(line, 1000)
-    line.ask("(subscribe :reply-with s :content (price never ?p))", "true")
+    line.ask("(subscribe :sender ann :reply-with s :content (price never ?p))", "true")
     sizes = []
     for start in range(0, messages, 10_000):
         texts = []

@@ -51,13 +51,24 @@ def skip_between(text: str, start: int) -> int:
     return found.end() if found else start
 
 
+def counted_length(text: str) -> int:
+    """As JADE counts the characters of `#3"abc`: in UTF-16, where an emoji is two."""
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2
+
+
+def end_of_counted(text: str, start: int, length: int) -> int:
+    """Beyond the text, if the string is not all there."""
+    units = text[start : start + length].encode("utf-16-le", "surrogatepass")[: 2 * length]
+    return start + len(units.decode("utf-16-le", "surrogatepass")) + length - len(units) // 2
+
+
 def end_of_list(text: str, start: int, lexis: Lexis) -> int | None:
     """The offset after the bracket that closes the one at `start`, or None if that has not come yet."""
     depth, offset = 1, start + 1
     while found := lexis.step.match(text, offset):
         offset = found.end()
         if found[2]:
-            offset += int(found[2])
+            offset = end_of_counted(text, offset, int(found[2]))
             if offset > len(text):
                 break
         elif found[1] == "(":

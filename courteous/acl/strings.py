@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from courteous.acl.framing import BLANK, FIPA, KQML, Lexis, end_of_list, lexis_at
+from courteous.acl.framing import BLANK, FIPA, KQML, Lexis, counted_length, end_of_counted, end_of_list, lexis_at
 from courteous.acl.message import FIPA_ACTS, TEXT_FIELDS, AgentId, Message
 from courteous.acl.parameters import AGENT_ROLES, Parameters, agents_of, for_fipa
 from courteous.compiler.errors import InputError
@@ -64,7 +64,7 @@ class Reader:
             elif kind == _STRING:
                 yield Item(kind, lexis.escape.sub(r"\1", found[kind][1:-1]), begin)
             elif kind == _COUNTED:
-                offset += int(found[kind])
+                offset = end_of_counted(text, offset, int(found[kind]))
                 yield Item(_STRING, text[found.end() : offset], begin)
             elif end := end_of_list(text, begin, lexis):
                 offset = end
@@ -193,4 +193,4 @@ def _fipa_value(text: str) -> str:
 
 def _string(text: str) -> str:
     """Peers disagree on what a backslash escapes, so a string that has one is counted instead of quoted."""
-    return f'#{len(text)}"{text}' if "\\" in text else '"' + text.replace('"', '\\"') + '"'
+    return f'#{counted_length(text)}"{text}' if "\\" in text else '"' + text.replace('"', '\\"') + '"'

@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from courteous.acl.message import FIPA_ACTS, AgentId, Malformed, Message
-from courteous.agent import asking, bidding, stating, subscribing
+from courteous.agent import asking, bidding, shortcut, stating, subscribing
 from courteous.agent.files import Files
 from courteous.agent.knowledge import Change, Knowledge
 from courteous.agent.policy import ANONYMOUS, DEFAULT_NAME, NotUnderstoodError, Policy, RefusedError
@@ -108,6 +108,7 @@ class Agent:
         self.runner = runner or Runner()
         self.knowledge = Knowledge(files, policy, store)
         self.reasoner = Reasoner(self.knowledge, settings, self.runner)
+        self._shortcut = shortcut.Shortcut(self.reasoner)
         self.post = Post(policy.bounds)
         self.router = Router(self)
         self.proposals = Recent[tuple[str, str, str], bidding.Proposal](policy.bounds.agents)
@@ -180,7 +181,8 @@ class Agent:
         try:
             if act not in HANDLERS:
                 raise NotUnderstoodError(f"the act {act[:40]} is not known", hint=did_you_mean(act, HANDLERS))
-            await HANDLERS[act](request)
+            if not (act in shortcut.ACTS and await self._shortcut.answer(request)):
+                await HANDLERS[act](request)
         except CourteousError as error:
             request.fail(error)
 

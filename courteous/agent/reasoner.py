@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
@@ -102,10 +101,11 @@ class Reasoner:
         if moment is None:
             return work(relations, limits)
         for _ in range(0 if self.settings.sensors else len(relations) + 1):
-            with suppress(LimitError):
+            try:
                 return work(relations, moment)
-            if not _finish_indexes(relations):
-                break
+            except LimitError:
+                if not _finish_indexes(relations):
+                    break
         copies: Relations = [set(rows) for rows in relations]
         return await self.runner.aside(lambda: work(copies, limits))
 

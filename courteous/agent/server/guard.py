@@ -71,6 +71,8 @@ def guard(access: Access) -> Middleware:
             response = json_response({"error": describe(error)}, status)
         except web.HTTPClientError as error:
             response = json_response({"error": error.text}, error.status)
+        if request.path == MTP_PATH and response.status != 200:
+            response.force_close()  # JADE reads no body, and would take this one for the start of the next response
         for name, value in _HEADERS.items():
             response.headers.setdefault(name, value)
         return response

@@ -70,7 +70,7 @@ class Posting:
         taken = Malformed(message.error, said) if isinstance(message, Malformed) else said
         self.scheduler.queue(name, lambda: agent.receive(taken, _Platform(sender, self.courier)))
         self.scheduler.start()
-        return web.Response(text="<html><body><h1>200 OK</h1></body></html>\n", content_type="text/html")
+        return web.Response()
 
     async def exchange(self, request: web.Request) -> web.Response:
         """The response holds the answers, and whatever has been kept for the sender."""

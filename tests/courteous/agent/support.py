@@ -132,5 +132,5 @@ class Server:
             response = error
         with response:
             text = response.read().decode()
-            is_json = "json" in response.headers["Content-Type"]
+            is_json = "json" in response.headers.get("Content-Type", "")
             return response.status, json.loads(text, parse_float=Decimal) if is_json else text

@@ -84,6 +84,17 @@ def test_bounds(bound, act, contents):
     assert [talk(act, each, reply_with=each)[0].startswith("reply") for each in contents] == [True, True, False]
 
 
+@pytest.mark.parametrize("act", ["ask-one", "ask-if"])
+def test_the_shortcut_agrees_with_the_general_way(act):
+    talk = Talk("""p(a, 1.5). p(7, "x"). p(b, b). p(c, 'Ann Lee'). p(c, [1]). p(true, 2). p(d, 1). neg p(d, 1).
+        p(e, 1) <- naf p(e, 1). p(5, five).""")
+    talk("insert", "(defobject five := 5)")
+    contents = [f"(p {first} {second})" for first in "a 7 c true d e five z ?x".split() for second in ("?x", "?y", "1")]
+    for content in [*contents, "(q a)", "(positive 1)", "(not a)", "(and a b)"] * 2:
+        general = talk(act, content + " "), talk.sent[0].extras
+        assert (talk(act, content), talk.sent[0].extras) == general
+
+
 STATEMENTS = [
     *(f"{name}({value})." for name in ("a", "b", "neg a", "neg p") for value in (1, 2)),
     "e(1, 2).",

@@ -49,7 +49,9 @@ def server(tmp_path_factory, platform):
 def post(server, address, act, content, name="buyer@host:1099/JADE", **fields):
     message = Message(act, content, AgentId(name, (address,)), (AgentId("rules"),), encoding="fipa", **fields)
     content_type, body = seal_envelope(message, AgentId("rules", (f"{server.url}/acc",)))
-    return server.http("/acc", body, {"Content-Type": content_type})[0]
+    status, answer = server.http("/acc", body, {"Content-Type": content_type})
+    assert status != 200 or not answer  # a body would put JADE's next request on this connection out of step
+    return status
 
 
 def test_a_decision_is_exact_and_leaves_nothing_behind(server):

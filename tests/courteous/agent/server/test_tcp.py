@@ -29,10 +29,10 @@ def test_pykqml_as_the_client(server):
             return reader.read_performative()
 
         client.send("(REGISTER :NAME trips)\n")
-        assert exchange("insert", '(says ann "a \\"b\\"")').gets("content") == "true"
+        assert exchange("insert", '(says ann "(hello)")').gets("content") == "true"
         answer = exchange("ASK-ONE", "(says ann ?what)")
         assert (answer.head(), answer.gets("receiver"), answer.gets("in-reply-to")) == ("reply", "trips", "IO-1")
-        assert 'a \\"b\\"' in answer.get("content").to_string()
+        assert answer.get("content")[2].string_value() == "(hello)"
         assert (
             exchange("ask-all", "(discount ?o 0)").get("content").to_string()
             == "(listof (discount o1 0) (discount o4 0))"

@@ -10,8 +10,10 @@ from typing import Any
 import z3
 
 from courteous.compiler.limits import Limits
-from courteous.verify.terms import Bool, Node, Real
+from courteous.verify.terms import Bool, Node, Real, unknown
 
+# Assumed of a loose solver, it keeps models near the truth: rounding changes nothing, and products are by 1.
+PLAIN = unknown("plain", "Bool")
 _FIRST_SLICE = 8.0  # seconds
 _LISTED = {"and": z3.Z3_mk_and, "or": z3.Z3_mk_or, "+": z3.Z3_mk_add, "*": z3.Z3_mk_mul}
 _FIXED = {"not": z3.Z3_mk_not, "=": z3.Z3_mk_eq, "<": z3.Z3_mk_lt, "/": z3.Z3_mk_div, "ite": z3.Z3_mk_ite}
@@ -84,14 +86,21 @@ def satisfiable(solver: Any, budget: Budget, *assumptions: Any) -> bool:
 
 
 class Solver:
-    """A Z3 solver for `terms`. After a `check` that succeeds, `holds` and `value` read its model."""
+    """A Z3 solver for `terms`. After a `check` that succeeds, `holds` and `value` read its model.
 
-    def __init__(self, budget: Budget, incremental: bool = True) -> None:
+    Whole numbers and products of unknowns can make a simple question very hard. A `loose` solver keeps only the bounds
+    of a `floor` and the sign of a product. What it finds impossible is impossible; its models may be wrong.
+    """
+
+    def __init__(self, budget: Budget, incremental: bool = True, loose: bool = False) -> None:
+        self._kept: list[Any] = []
+        self.loose = loose
+        self.is_exact = True  # nothing has been forgotten yet
         self.context = z3.Context()
         self.solver = new_solver(self.context, budget, incremental)
         self.sorts = {
             "Bool": z3.BoolSort(self.context),
-            "Int": z3.IntSort(self.context),
+            "Int": (z3.RealSort if loose else z3.IntSort)(self.context),
             "Real": z3.RealSort(self.context),
         }
         self.functions: dict[Hashable, Any] = {}
@@ -140,26 +149,53 @@ class Solver:
         return lowered[root]
 
     def _keep(self, ast: Any) -> Any:
-        """The context frees all that it holds when it goes."""
         z3.Z3_inc_ref(self.context.ref(), ast)
+        self._kept.append(ast)
         return ast
+
+    def __del__(self) -> None:
+        """The context would free them too, but in one pass for each level of nesting."""
+        for ast in self._kept if self.context.ref() else ():
+            z3.Z3_dec_ref(self.context.ref(), ast)
 
     def _make(self, term: Real) -> Any:
         context = self.context.ref()
         if not isinstance(term, Node):
             return z3.Z3_mk_numeral(context, str(term), self.sorts["Real"].ast)
         args = [self.lowered[part] for part in term.args]
+        is_hard = term.operator in ("floor", "/") or (term.operator == "*" and isinstance(term.args[0], Node))
+        if is_hard and self.loose:
+            return self._loosely(term, args)
         if term.operator in _FIXED:
             return _FIXED[term.operator](context, *args)
-        listed = (z3.Ast * len(args))(*args)
         if term.operator in _LISTED:
-            return _LISTED[term.operator](context, len(args), listed)
+            return _LISTED[term.operator](context, len(args), (z3.Ast * len(args))(*args))
+        made = self._keep(z3.Z3_mk_real2int(context, args[0])) if is_hard else self._applied(term, args)
+        self.is_exact &= not (self.loose and term.sort == "Int")
+        return z3.Z3_mk_int2real(context, made) if term.sort == "Int" and not self.loose else made
+
+    def _applied(self, term: Node, args: list[Any]) -> Any:
+        key = (term.operator, term.name, term.sort, len(args))
+        if key not in self.functions:
+            signature = [*[self.sorts["Real"]] * len(args), self.sorts[term.sort]]
+            self.functions[key] = z3.Function(f"f{len(self.functions)}", *signature)
+        listed = (z3.Ast * len(args))(*args)
+        return self._keep(z3.Z3_mk_app(self.context.ref(), self.functions[key].ast, len(args), listed))
+
+    def _loosely(self, term: Node, args: list[Any]) -> Any:
+        self.is_exact = False
+        made = self._applied(term, args)
+        result, left, right = (z3.ArithRef(ast, self.context) for ast in (made, args[0], args[-1]))
         if term.operator == "floor":
-            made = z3.Z3_mk_real2int(context, args[0])
+            self.solver.add(
+                result <= left, left < result + 1, (left >= 0) == (result >= 0), (left >= 1) == (result > 0)
+            )
+            plain = 2 * (left - result) == 1
         else:
-            key = (term.name, term.sort, len(args))
-            if key not in self.functions:
-                signature = [*[self.sorts["Real"]] * len(args), self.sorts[term.sort]]
-                self.functions[key] = z3.Function(f"f{len(self.functions)}", *signature)
-            made = z3.Z3_mk_app(context, self.functions[key].ast, len(args), listed)
-        return z3.Z3_mk_int2real(context, self._keep(made)) if term.sort == "Int" else made
+            signs = z3.And((result == 0) == (left == 0), z3.Or(left == 0, (result > 0) == ((left > 0) == (right > 0))))
+            self.solver.add(z3.Implies(right != 0, signs), z3.Implies(right == 1, result == left))
+            if term.operator == "*":
+                self.solver.add(z3.Implies(right == 0, result == 0), z3.Implies(left == 1, result == right))
+            plain = z3.Or(right == 1, z3.And(left == 1, term.operator == "*"))
+        self.solver.add(z3.Implies(self._formula(PLAIN), plain))
+        return made

@@ -6,8 +6,10 @@ Most of what an encoding builds folds away, and Z3's own Python objects cost a h
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from fractions import Fraction
+from functools import partial
+from itertools import product
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -15,19 +17,34 @@ from weakref import WeakValueDictionary
 class Node:
     """Equal nodes are one object. A variable is a function of no arguments; `name` tells functions apart."""
 
-    __slots__ = ("__weakref__", "args", "name", "operator", "sort")
+    __slots__ = ("__weakref__", "args", "name", "operator", "options", "sort")
 
     def __init__(self, operator: str, sort: str, args: tuple[Any, ...], name: Hashable) -> None:
         self.operator = operator
         self.sort = sort  # Bool, Real, or Int for a real that is known to be whole
         self.args = args
         self.name = name
+        self.options = _options(operator, args)  # all the values that it can have, if they are few
 
 
 Bool = Node | bool
 Real = Node | int | Fraction
 
+_MOST_OPTIONS = 512
 _NODES: WeakValueDictionary[Hashable, Node] = WeakValueDictionary()
+
+
+def options_of(value: Real) -> frozenset[Any]:
+    return value.options if isinstance(value, Node) else frozenset([value])
+
+
+def _options(operator: str, args: tuple[Any, ...]) -> frozenset[Any]:
+    found: frozenset[Any] = frozenset()
+    if operator == "ite" and options_of(args[1]) and options_of(args[2]):
+        found = options_of(args[1]) | options_of(args[2])
+    elif operator in ("+", "*") and math.prod(len(options_of(part)) for part in args) <= _MOST_OPTIONS:
+        found = frozenset(map(sum if operator == "+" else math.prod, product(*map(options_of, args))))
+    return found if len(found) <= _MOST_OPTIONS else frozenset()
 
 
 def _node(operator: str, sort: str, args: tuple[Any, ...], name: Hashable = None) -> Node:
@@ -112,6 +129,15 @@ def choose(condition: Bool, then: Real, otherwise: Real) -> Real:
     return _node("ite", _sort_of((then, otherwise)), (condition, then, otherwise))
 
 
+def by_cases(value: Real, options: Iterable[Any], result: Callable[[Any], Real]) -> Real:
+    """The result for whichever of the options the value is. It must be one of them."""
+    *others, last = sorted(options)
+    found = result(last)
+    for option in others:
+        found = choose(equal(value, option), result(option), found)
+    return found
+
+
 def plus(*parts: Real) -> Real:
     constant = sum(part for part in parts if not isinstance(part, Node))
     kept: list[Real] = [*(part for part in parts if isinstance(part, Node)), *[constant] * bool(constant)]
@@ -129,12 +155,17 @@ def times(left: Real, right: Real) -> Real:
         left, right = right, left
     if left in (0, 1):
         return right if left else 0
+    for factor, other in ((left, right), (right, left)) if isinstance(left, Node) else ():
+        if options_of(factor):  # a price times one of a few rates stays linear
+            return by_cases(factor, options_of(factor), partial(times, other))
     return _node("*", _sort_of((left, right)), (left, right))
 
 
 def divide(left: Real, right: Real) -> Real:
     """Of no particular value if the divisor is zero."""
     if isinstance(right, Node):
+        if right.options:
+            return by_cases(right, right.options, partial(divide, left))
         return _node("/", "Real", (left, right))
     return times(left, 1 / Fraction(right)) if right else 0
 

@@ -104,6 +104,8 @@ class _Group:
             return self._extreme(filled, first[self.column]), first[self.column]
         if self.aggregate not in ("count", "sum", "avg"):
             return filled, self.domain.fresh(self.predicate, Sort.COMPOUND, *self.domain.flatten(self.key))
+        if self.encoder.rough and self.aggregate != "count":
+            return self._numeric(filled), number(self._estimate(filled, self._amount(first)))
         is_values = self.predicate.role.startswith(_VALUES)
         exact = self.encoder.bounded and not is_values
         size, members = self._listed() if exact else self._sampled(filled, 1 if is_values else _EXACT_SIZE)
@@ -114,7 +116,10 @@ class _Group:
         for count in range(1, len(members) + 1):
             mean = choose(equal(size, count), divide(total, count), mean)
         result = total if self.aggregate == "sum" else mean
-        return self._numeric(filled), number(result if exact else self._estimate(filled, size, result))
+        if not exact:
+            sampled, result = result, self._estimate(filled, result)
+            self.state(implies(both(filled, at_most(size, _EXACT_SIZE + 1)), equal(result, sampled)))
+        return self._numeric(filled), number(result)
 
     def _extreme(self, filled: Bool, best: Symbolic) -> Bool:
         def agrees(value: Symbolic) -> Bool:
@@ -165,10 +170,9 @@ class _Group:
                 self.state(implies(both(guard, at_most(size, count)), listed))
         return size, members
 
-    def _estimate(self, filled: Bool, size: Real, sampled: Real) -> Real:
+    def _estimate(self, filled: Bool, sampled: Real) -> Real:
         """A sum or a mean, from that of the sampled rows and from the lowest and the highest value."""
         result = self._unknown("result", "Real")
-        self.state(implies(both(filled, at_most(size, _EXACT_SIZE + 1)), equal(result, sampled)))
         (has_low, lowest), (has_high, highest) = self.pick("low"), self.pick("high")
         low, high = self._amount(lowest), self._amount(highest)
         self.state(implies(filled, has_low, has_high))

@@ -6,11 +6,11 @@ from math import floor
 
 from courteous.compiler.runtime.values import LIST, Row, String, Value
 from courteous.compiler.syntax.tree import Predicate
-from courteous.verify.policies.domain import COMPOUND, DATE, NUMBER, SYMBOL, Scalar, Symbolic
+from courteous.verify.policies.domain import COMPOUND, DATE, NUMBER, SYMBOL, Scalar, Symbolic, is_constant
 from courteous.verify.policies.encoder import Encoder
 from courteous.verify.policies.operations import is_collection
 from courteous.verify.solver import Solver
-from courteous.verify.terms import Bool, both, equal, every, negate
+from courteous.verify.terms import Bool, both, equal, every, implies, less, negate
 
 Rows = dict[Predicate, set[Row]]
 SOME_DAY = date(2030, 1, 1)
@@ -19,7 +19,7 @@ _DEEPEST = 6
 
 class Decoder:
     def __init__(self, encoder: Encoder, solver: Solver) -> None:
-        self.domain, self.solver = encoder.domain, solver
+        self.encoder, self.domain, self.solver = encoder, encoder.domain, solver
         self.guards = {(p, row): there for p, rows in encoder.picked.items() for row, there in rows.items()}
         self.present = [key for key, there in self.guards.items() if solver.holds(there)]
         self.cells = {cell: self._point(cell) for _, row in self.present for cell in map(self.domain.scalar, row)}
@@ -36,6 +36,11 @@ class Decoder:
         there = (guard if key in self.present else negate(guard) for key, guard in self.guards.items())
         same = (both(equal(cell.tag, tag), equal(cell.value, place)) for cell, (tag, place) in self.cells.items())
         return negate(both(every(there), every(same)))
+
+    def positive(self) -> Bool:
+        """That every number in the input is above zero."""
+        cells = [cell for _, row in self.guards for cell in row if type(cell) is Scalar and not is_constant(cell)]
+        return every(implies(equal(cell.tag, NUMBER), less(0, cell.value)) for cell in cells)
 
     def _point(self, value: Scalar) -> tuple[int, Fraction]:
         return int(self.solver.value(value.tag)), self.solver.value(value.value)

@@ -22,10 +22,10 @@ from courteous.compiler.runtime.values import LIST, SET
 from courteous.compiler.syntax.tree import Predicate
 from courteous.verify.policies.aggregates import Groups
 from courteous.verify.policies.clauses import Instance, Pattern, Plan
-from courteous.verify.policies.domain import Domain, Scalar, Symbolic, has_sort, is_constant
+from courteous.verify.policies.domain import NUMBER, Domain, Scalar, Symbolic, has_sort, is_constant
 from courteous.verify.policies.operations import is_member
 from courteous.verify.solver import Budget
-from courteous.verify.terms import Bool, both, every, implies, negate, some, unknown
+from courteous.verify.terms import Bool, both, by_cases, every, implies, negate, options_of, some, unknown
 
 Pool = dict[Predicate, dict[tuple[Symbolic, ...], Bool]]  # each input's rows, and whether each is there
 Keys = Mapping[Predicate, Sequence[tuple[int, ...]]]
@@ -49,6 +49,7 @@ class Layout:
         self.kinds = Kinds(program)
         self.strata = {predicate: stratum for stratum in strata(program) for predicate in stratum.predicates}
         self.recursive = any(stratum.recursive for stratum in self.strata.values())
+        self.has_sums = any(clause.reduce in ("sum", "avg") for clause in program.clauses)
         self._plans: dict[Hashable, list[Plan]] = {}
 
     def plans(self, predicate: Predicate, pattern: Pattern) -> list[Plan]:
@@ -63,7 +64,10 @@ class Layout:
 
 
 class Encoder:
-    def __init__(self, layout: Layout, budget: Budget, size: int | None = None, pool: Pool | None = None) -> None:
+    def __init__(
+        self, layout: Layout, budget: Budget, size: int | None = None, pool: Pool | None = None, rough: bool = False
+    ) -> None:
+        self.rough = rough  # of a sum, only what follows from the signs of its values is kept
         self.layout = layout
         self.program = layout.program
         self.budget = budget
@@ -125,11 +129,19 @@ class Encoder:
         return self._picks[key]
 
     def _one_of(self, predicate: Predicate, found: list[Instance], scope: Hashable) -> Instance:
-        row = tuple(
-            values[0] if len(set(values)) == 1 else self.fresh(predicate, column, scope)
-            for column, values in enumerate(zip(*(row for _, row in found), strict=True))
-        )
+        columns = zip(*(row for _, row in found), strict=True)
+        row = tuple(self._among(predicate, column, set(values), scope) for column, values in enumerate(columns))
         return some([both(guard, self.domain.same_row(row, other)) for guard, other in found]), row
+
+    def _among(self, predicate: Predicate, column: int, values: set[Symbolic], scope: Hashable) -> Symbolic:
+        """A value that can be any of these. Where they are a few numbers, it can be no other."""
+        if len(values) == 1:
+            return values.pop()
+        fresh = self.fresh(predicate, column, scope)
+        if all(type(value) is Scalar and value.tag == NUMBER and options_of(value.value) for value in values):
+            options = {option for value in values for option in options_of(value.value)}
+            return Scalar(NUMBER, by_cases(fresh.value, options, lambda option: option))
+        return fresh
 
     def _new_row(self, predicate: Predicate, pattern: Pattern, scope: Hashable) -> Instance:
         """Constants give way to unknowns, so that one row serves all the rules that differ only in them."""

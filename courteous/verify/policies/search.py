@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import NamedTuple
 
@@ -15,12 +15,13 @@ from courteous.verify.policies.decoding import Decoder, Rows
 from courteous.verify.policies.domain import number
 from courteous.verify.policies.encoder import Encoder, Keys, Layout, Pool
 from courteous.verify.policies.questions import BARRED, GOAL, Question
-from courteous.verify.solver import Budget, Solver, UndecidedError, slices
+from courteous.verify.solver import PLAIN, Budget, Solver, UndecidedError, slices
 from courteous.verify.terms import Bool, both, every, negate
 from courteous.verify.verdicts import counted
 
 _MOST_REPLAYS = 6  # of one formula's models; more than one is needed only where the formula is not exact
 _SURE_ROUNDS, _MOST_ROUNDS, _MOST_PICKED = 3, 16, 48
+_TIDYING_SECONDS = 1.0
 _MOST_FRAMES = 20_000
 
 
@@ -39,17 +40,70 @@ class _Attempt:
         with _deep_recursion():
             picked = encoder.pick(GOAL, (self.case,), encoder.fuel(question.hopeful), None)
             barred = encoder.holds(BARRED, (), encoder.fuel(hopeful=True))
-        self.solver = Solver(encoder.budget, incremental=question.many)
-        self.solver.add(both(picked[0] if picked else False, negate(barred), every(encoder.domain.lemmas)))
+        self._formula = both(picked[0] if picked else False, negate(barred), every(encoder.domain.lemmas))
+        self._incremental = question.many
+        self.loose = self._solver(loose=True)
+
+    def _solver(self, loose: bool) -> Solver:
+        solver = Solver(self.encoder.budget, self._incremental, loose)
+        solver.add(self._formula)
+        return solver
+
+    @cached_property
+    def exact(self) -> Solver:
+        return self.loose if self.loose.is_exact else self._solver(loose=False)
+
+
+class _Sizes:
+    """Searches of ever larger inputs."""
+
+    def __init__(self, layout: Layout, question: Question, bound: int) -> None:
+        self.layout, self.question, self.bound = layout, question, bound
+        self.attempts: list[_Attempt] = []
+
+    def has(self, number: int) -> bool:
+        return number < self.bound
+
+    def turn(self, number: int) -> float:
+        """The smallest inputs come first, then most proofs, which take a few rounds; after that they alternate."""
+        return number + 2.5 if number else -_MOST_ROUNDS
+
+    def attempt(self, number: int, budget: Budget) -> _Attempt:
+        if number == len(self.attempts):
+            self.attempts.append(_Attempt(Encoder(self.layout, budget, number + 1), self.question))
+        return self.attempts[number]
+
+
+class _Rounds:
+    """Attempts at a proof, each of which has at hand the rows that the one before picked."""
+
+    def __init__(self, layout: Layout, question: Question, rough: bool) -> None:
+        self.layout, self.question, self.rough = layout, question, rough
+        self.attempts: list[_Attempt] = []
+
+    def has(self, number: int) -> bool:
+        if not number or number < len(self.attempts):
+            return True
+        last = self.attempts[-1].encoder
+        is_small = number < _MOST_ROUNDS and _size(last.picked) <= _MOST_PICKED and not self.rough
+        return (number < _SURE_ROUNDS or is_small) and _size(last.picked) > _size(last.pool)
+
+    def turn(self, number: int) -> float:
+        return number - _SURE_ROUNDS * self.rough
+
+    def attempt(self, number: int, budget: Budget) -> _Attempt:
+        if number == len(self.attempts):
+            pool = self.attempts[-1].encoder.picked if number else None
+            self.attempts.append(_Attempt(Encoder(self.layout, budget, None, pool, self.rough), self.question))
+        return self.attempts[number]
 
 
 class Search:
     def __init__(self, question: Question, keys: Keys, bound: int) -> None:
         self.question = question
-        self.layout = Layout(question.program, keys)
-        self.bound = bound
-        self._bounded: dict[int, _Attempt] = {}
-        self._open: list[_Attempt] = []
+        self.layout = layout = Layout(question.program, keys)
+        self._tracks: list[_Sizes | _Rounds] = [_Sizes(layout, question, bound), _Rounds(layout, question, False)]
+        self._tracks += [_Rounds(layout, question, True)] * layout.has_sums
 
     @cached_property
     def _evaluate(self) -> Evaluator:
@@ -70,29 +124,25 @@ class Search:
         return model is not None and self.question.is_reached(model, case)
 
     def decide(self, budget: Budget, case: int = 0) -> Finding:
-        searched, next_size, next_round = 0, 1, 0
+        searched, reached = 0, dict.fromkeys(self._tracks, 0)
         for allowed in slices(budget):
-            searching, proving = next_size <= self.bound, self._has_round(next_round)
-            while searching or proving:
-                # Small inputs come first, then most proofs, which take a few rounds; after that they take turns.
-                bounded = searching and (not proving or next_size == 1 or next_round > next_size + 1)
-                turn = allowed()
+            stalled: list[_Sizes | _Rounds] = []
+            while ready := [track for track, number in reached.items() if track.has(number) and track not in stalled]:
+                track = min(ready, key=lambda each: each.turn(reached[each]))
+                number, is_search, turn = reached[track], isinstance(track, _Sizes), allowed()
                 try:
-                    attempt = self._sized(next_size, turn) if bounded else self._round(next_round, turn)
-                    finding = self._solve(attempt, turn, case)
+                    attempt = track.attempt(number, turn)
+                    is_last = is_search or not (track.has(number + 1) or attempt.encoder.rough)
+                    finding = self._solve(attempt, turn, case, is_last)
                 except UndecidedError:
-                    searching, proving = searching and not bounded, proving and bounded
+                    stalled.append(track)
                     continue
-                if finding.rows is not None or (finding.impossible and not bounded):
+                if finding.rows is not None or (finding.impossible and not is_search):
                     return finding
-                if bounded:
-                    searched = next_size if finding.impossible and attempt.encoder.complete else searched
-                    next_size += 1
-                    searching = next_size <= self.bound
-                else:
-                    next_round += 1
-                    proving = self._has_round(next_round)
-            if next_size > self.bound and not self._has_round(next_round):
+                if finding.impossible and attempt.encoder.complete:
+                    searched = number + 1
+                reached[track] += 1
+            if not stalled:
                 break
         return Finding(searched=searched)
 
@@ -102,35 +152,41 @@ class Search:
         depth = f", following recursion {size + 2} steps deep" * self.layout.recursive
         return f"no proof was found, and no example with up to {counted(size, 'row')} in each input{depth}"
 
-    def _sized(self, size: int, budget: Budget) -> _Attempt:
-        if size not in self._bounded:
-            self._bounded[size] = _Attempt(Encoder(self.layout, budget, size), self.question)
-        return self._bounded[size]
-
-    def _has_round(self, round: int) -> bool:
-        if not round or round < len(self._open):
-            return True
-        last = self._open[-1].encoder
-        affordable = round < _SURE_ROUNDS or (round < _MOST_ROUNDS and _size(last.picked) <= _MOST_PICKED)
-        return affordable and _size(last.picked) > _size(last.pool)
-
-    def _round(self, round: int, budget: Budget) -> _Attempt:
-        if round == len(self._open):
-            pool = self._open[-1].encoder.picked if round else None
-            self._open.append(_Attempt(Encoder(self.layout, budget, pool=pool), self.question))
-        return self._open[round]
-
-    def _solve(self, attempt: _Attempt, budget: Budget, case: int) -> Finding:
-        wanted: list[Bool] = [attempt.encoder.domain.equal(attempt.case, number(case))] * self.question.many
+    def _solve(self, attempt: _Attempt, budget: Budget, case: int, is_last: bool) -> Finding:
+        """Whole numbers are left to the last of the rounds, which has all that the others know."""
         encoder = attempt.encoder
-        for tried in range(_MOST_REPLAYS if _size(encoder.picked) == _size(encoder.pool) else 1):
-            if not attempt.solver.check(budget, *wanted):
+        is_closed = _size(encoder.picked) == _size(encoder.pool)
+        wanted: list[Bool] = [encoder.domain.equal(attempt.case, number(case))] * self.question.many
+        if not attempt.loose.is_exact:
+            with suppress(UndecidedError):
+                finding = self._try_models(attempt, attempt.loose, budget.part(budget.left / 2), case, wanted, 1)
+                if not finding.impossible and finding.rows is None:
+                    plain = [*wanted, PLAIN]
+                    finding = Finding(self._try_models(attempt, attempt.loose, budget, case, plain, 1).rows)
+                if finding.impossible or finding.rows is not None or not is_last:
+                    return finding
+        return self._try_models(attempt, attempt.exact, budget, case, wanted, _MOST_REPLAYS if is_closed else 1)
+
+    def _try_models(
+        self, attempt: _Attempt, solver: Solver, budget: Budget, case: int, wanted: list[Bool], most: int
+    ) -> Finding:
+        for tried in range(most):
+            if not solver.check(budget, *wanted):
                 return Finding(impossible=not tried)
-            decoder = Decoder(encoder, attempt.solver)
+            decoder = Decoder(attempt.encoder, solver)
             if self.shows(rows := decoder.rows(), budget, case):
-                return Finding(rows)
-            wanted.append(decoder.another())
+                return Finding(rows if self.question.many else self._likelier(decoder, budget) or rows)
+            wanted = [*wanted, decoder.another()]
         return Finding()
+
+    def _likelier(self, decoder: Decoder, budget: Budget) -> Rows | None:
+        """A fault that shows with positive amounts is more telling than one that needs a negative price."""
+        solver, positive = decoder.solver, decoder.positive()
+        with suppress(UndecidedError):
+            if not solver.holds(positive) and solver.check(budget.part(_TIDYING_SECONDS), positive):
+                rows = Decoder(decoder.encoder, solver).rows()
+                return rows if self.shows(rows, budget) else None
+        return None
 
 
 def _size(pool: Pool) -> int:

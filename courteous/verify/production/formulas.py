@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -51,8 +51,14 @@ def disjunction(*parts: Formula) -> Formula:
 
 
 def exists(variables: Iterable[Var], body: Formula) -> Formula:
-    bound = tuple(dict.fromkeys(variables))
+    used = free_in(body)
+    bound = tuple(variable for variable in dict.fromkeys(variables) if variable in used)
     return Connective("exists", (body,), bound) if bound else body
+
+
+def closed(formula: Formula) -> Formula:
+    """That some values make it true."""
+    return exists(free_in(formula), formula)
 
 
 def forall(variables: Iterable[Var], body: Formula) -> Formula:
@@ -114,6 +120,12 @@ def filled(atom: Atom, binding: dict[Var, Any]) -> Atom:
 
 def with_role(atom: Atom, role: str) -> Atom:
     return atom._replace(predicate=atom.predicate._replace(role=role))
+
+
+def standardized(atoms: Sequence[Atom]) -> tuple[Atom, ...]:
+    """With their variables renamed `?X`, `?Y`, `?Z`, `?X4` and so on."""
+    names = {v: Var("XYZ"[n] if n < 3 else f"X{n + 1}") for n, v in enumerate(variables_of(atoms))}
+    return tuple(filled(atom, names) for atom in atoms)
 
 
 def atom_order(atom: Atom) -> tuple[Any, ...]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from itertools import count, product
+from itertools import count, islice, product, starmap
 from typing import Any, NamedTuple
 
 import z3
@@ -10,15 +10,20 @@ import z3
 from courteous.compiler.program import Atom
 from courteous.compiler.runtime.values import Row
 from courteous.compiler.syntax.tree import Predicate
-from courteous.verify.production.formulas import INITIALLY, Formula, atom_order, quantifier_depth, with_role
+from courteous.verify.production.formulas import INITIALLY, Formula, atom_order, with_role
 from courteous.verify.production.interpreter import Firing, Machine
 from courteous.verify.production.memory import example
 from courteous.verify.production.system import Instance, System
-from courteous.verify.production.theory import State, Step, Theory, flattened
+from courteous.verify.production.theory import State, Step, Theory
 from courteous.verify.solver import UndecidedError, satisfiable
 
+_MOST_FAILURES, _MOST_TERMS = 2, 200
 _TIDYING_SECONDS = 3.0
 _ROWS = (1, 2, 4, 8, 16, 32)  # of each predicate in a first memory
+
+
+class UnconfirmedError(UndecidedError):
+    """The theory allows a history of that length, but none was found that the interpreter does."""
 
 
 class Replay(NamedTuple):
@@ -45,7 +50,6 @@ class Histories:
 
     def __init__(self, theory: Theory, assumed: Formula, fixed: Mapping[Predicate, Sequence[Row]]) -> None:
         self.theory, self.assumed, self.fixed = theory, assumed, fixed
-        self._first = theory.encode(flattened(assumed), theory.start)
         self._steps: list[Step] = []
 
     def state(self, length: int) -> State:
@@ -57,20 +61,31 @@ class Histories:
         """None if no first memory, of any size, has such a history. `depth` is the goal's `quantifier_depth`."""
         theory = self.theory
         self.state(length)
-        formulas = [self._first, *(step.formula for step in self._steps[:length]), goal]
-        formulas += self._unmentioned(max(depth, quantifier_depth(self.assumed)))
+        formulas = [theory.first(self.assumed, depth), *(step.formula for step in self._steps[:length]), goal]
         if not satisfiable(theory.solver(*formulas), theory.budget):
             return None
-        for size in _ROWS:
-            varying = [predicate for predicate in theory.predicates if predicate not in self.fixed]
-            rows = {predicate: self._blank(predicate, size) for predicate in varying}
-            solver = theory.solver(*formulas, *(self._just(*each) for each in rows.items()))
+        failures = 0
+        # With function symbols the theory may have only endless memories in mind, which no number of rows will match.
+        for size in (size for size in _ROWS if size <= length + 3 or not theory.makers):
+            rows = {p: self._blank(p, size) for p in theory.predicates if p not in self.fixed}
             flags = [there for blank in rows.values() for there, _ in blank]
-            for model in reversed(self._ever_smaller(solver, flags)):
+            cells = [cell for blank in rows.values() for _, row in blank for cell in row]
+            cells += [value for step in self._steps[:length] for value in step.parameters]
+            solver = theory.solver(*formulas, *starmap(self._just, rows.items()), *self._terms_over(cells))
+            models = self._ever_smaller(solver, flags)
+            for model in reversed(models):
                 found = replay(theory.system, self.assumed, *self._decode(model, rows, length))
                 if found and shows(found):
                     return found
-        raise UndecidedError
+            if (failures := failures + bool(models)) == _MOST_FAILURES:
+                break
+        raise UnconfirmedError
+
+    def _terms_over(self, cells: list[Any]) -> list[Any]:
+        """A model may leave out a term that a `not` asks about, so those made from these values are put in."""
+        theory, values = self.theory, [*cells, *self.theory.constants.values()]
+        wanted = ((maker, args) for maker in theory.makers for args in product(values, repeat=maker.arity - 1))
+        return [theory.anywhere(maker, (*args, theory.fresh())) for maker, args in islice(wanted, _MOST_TERMS)]
 
     def _ever_smaller(self, solver: Any, flags: list[Any]) -> list[Any]:
         """Models, each with fewer of the flags set than the one before."""
@@ -84,21 +99,6 @@ class Histories:
                     break
                 models.append(solver.model())
         return models
-
-    def _unmentioned(self, number: int) -> list[Any]:
-        """A memory is finite, so there are always symbols that it does not have."""
-        theory = self.theory
-        spare = [theory.fresh() for _ in range(number)]
-
-        def avoids(predicate: Predicate) -> Any:
-            return theory.for_all(
-                predicate.arity,
-                lambda args: z3.Implies(
-                    theory.start(predicate, args), theory.every(a != s for a, s in product(args, spare))
-                ),
-            )
-
-        return [z3.Distinct(*spare, *theory.constants.values()), *map(avoids, theory.predicates)] if spare else []
 
     def _blank(self, predicate: Predicate, size: int) -> list[tuple[Any, list[Any]]]:
         theory = self.theory

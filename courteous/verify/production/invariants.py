@@ -18,10 +18,11 @@ from courteous.verify.production.formulas import (
     FIRED,
     SAME,
     Formula,
+    closed,
     conjunction,
-    exists,
     filled,
     negation,
+    standardized,
     variables_of,
     write_atom,
 )
@@ -39,32 +40,29 @@ class ReachableError(Exception):
 
 
 def never(cube: Cube) -> Formula:
-    return negation(exists(variables_of(cube), conjunction(*cube)))
+    return negation(closed(conjunction(*cube)))
 
 
 def write_lemma(cube: Cube) -> str:
-    names: Binding = {variable: Var(f"X{number}") for number, variable in enumerate(variables_of(cube), 1)}
-    if len(names) == 1:
-        names = dict.fromkeys(names, Var("X"))
     ordered = sorted(cube, key=lambda atom: (atom.predicate == SAME, not atom.positive, atom.predicate))
-    return f"never {' and '.join(write_atom(filled(atom, names)) for atom in ordered)}"
+    return f"never {' and '.join(map(write_atom, standardized(ordered)))}"
 
 
 def find_invariant(theory: Theory, assumed: Formula, goal: Formula) -> list[Cube]:
     """The cubes that no reachable memory satisfies."""
-    assumed, goal = flattened(assumed), flattened(goal)
-    cubes = _Search(theory, assumed, goal).run()
-    if not certify(theory, assumed, goal, cubes):
+    at_start, goal = theory.first(assumed), flattened(goal)
+    cubes = _Search(theory, at_start, goal).run()
+    if not certify(theory, at_start, goal, cubes):
         raise UndecidedError
     return cubes
 
 
-def certify(theory: Theory, assumed: Formula, goal: Formula, cubes: Iterable[Cube]) -> bool:
+def certify(theory: Theory, at_start: Any, goal: Formula, cubes: Iterable[Cube]) -> bool:
     """Whether the invariant holds at the start, survives every firing and excludes the goal."""
     invariant = conjunction(*map(never, cubes))
     before, step = theory.encode(invariant, theory.anywhere), theory.step(theory.anywhere, theory.rules)
     breaches = (
-        [theory.encode(conjunction(assumed, negation(invariant)), theory.start)],
+        [at_start, theory.encode(negation(invariant), theory.start)],
         [before, step.formula, theory.encode(negation(invariant), step.after)],
         [before, theory.encode(goal, theory.anywhere)],
     )
@@ -72,17 +70,17 @@ def certify(theory: Theory, assumed: Formula, goal: Formula, cubes: Iterable[Cub
 
 
 class _Search:
-    def __init__(self, theory: Theory, assumed: Formula, goal: Formula) -> None:
+    def __init__(self, theory: Theory, at_start: Any, goal: Formula) -> None:
         self.theory, self.goal = theory, goal
         self.step = theory.step(theory.anywhere, theory.rules)
         self.first_step = theory.step(theory.start, theory.rules)
-        at_start = theory.encode(assumed, theory.start)
         self.starts = theory.solver(at_start)
         self.first_steps = theory.solver(at_start, self.first_step.formula)
         self.steps = theory.solver(self.step.formula)
         self.goals = theory.solver(theory.encode(goal, theory.anywhere))
         if satisfiable(self.starts, theory.budget, theory.encode(goal, theory.start)):
             raise ReachableError(0)
+        self.found: Any = None
         self.switches = [theory.flag(), theory.flag()]  # turn on the lemmas of each level
         self.lemmas: dict[Cube, int] = {}
         self.objects: dict[Var, Any] = {}
@@ -94,7 +92,7 @@ class _Search:
             top = len(self.switches) - 1
             while satisfiable(self.goals, self.theory.budget, self.switches[top]):
                 model = _Model(self.theory, self.goals.model(), self.theory.anywhere)
-                model.include(self.goals.model().get_universe(self.theory.sort) or ())
+                model.include(self.goals.model().get_universe(self.theory.sort) or [self.theory.fresh()])
                 self._block(model.cube(model.reasons(self.goal, {})[1]), top)
             self.switches.append(self.theory.flag())
             for level in range(1, top + 1):

@@ -1,34 +1,35 @@
 """Finds a well-founded ordering of memories that every firing descends.
 
-An ordering is a list of measures, compared first to last. A measure is a weighted sum of counts of atoms, and of
-their sizes. Z3 proposes weights that suit the firings seen so far, then looks for a firing that they do not suit.
+An ordering is a list of measures, compared first to last. A measure is a weighted sum of features, such as the
+number of `p` atoms. Z3 proposes weights that suit the firings seen so far, then looks for one that they do not suit.
 """
 
 from collections.abc import Mapping, Sequence
+from itertools import product
 from typing import Any, NamedTuple
 
 import z3
 
-from courteous.compiler.program import Atom
+from courteous.compiler.program import Atom, general
 from courteous.compiler.runtime.values import show
-from courteous.compiler.syntax.tree import Var
+from courteous.compiler.syntax.tree import Predicate, Var
 from courteous.compiler.terms import is_value
-from courteous.verify.production.formulas import HALTED, write_atom
-from courteous.verify.production.theory import FlatRule, Theory
+from courteous.verify.production.formulas import HALTED, conjunction, standardized, variables_of, write_atom
+from courteous.verify.production.theory import FlatRule, State, Theory
 from courteous.verify.solver import UndecidedError, new_solver, satisfiable
 
-_ANY = Var("")
 _MOST_SAMPLES = 60  # of one rule; sizes have no bound, so there might be no end to them
 
 
 class Feature(NamedTuple):
-    """The number of atoms that match a pattern, or their total size."""
+    """The number of ways to meet some conditions, or the total size of the values. Each has all the variables."""
 
-    pattern: Atom
+    conditions: tuple[Atom, ...]
     sized: bool = False
 
     def __str__(self) -> str:
-        return f"the {'size' if self.sized else 'number'} of {write_atom(self.pattern)}"
+        listed = ", ".join(map(write_atom, self.conditions))
+        return f"the {'size' if self.sized else 'number'} of {f'({listed})' if self.conditions[1:] else listed}"
 
 
 Weights = Mapping[Feature, int]
@@ -60,10 +61,13 @@ def _describe(weights: Weights, names: list[str], more: bool) -> str:
 
 def _features(theory: Theory, rules: Sequence[FlatRule]) -> list[Feature]:
     found = []
-    for atom in (atom for rule in rules for atom in (*rule.deleted, *rule.added)):
-        general = Atom(atom.predicate, (_ANY,) * len(atom.args))
-        found += [Feature(general), Feature(atom._replace(args=tuple(a if is_value(a) else _ANY for a in atom.args)))]
-        found += [Feature(general, sized=True)] * bool(theory.makers and atom.args)
+    for rule in rules:
+        for atom in (*rule.deleted, *rule.added):
+            found += [Feature(standardized([general(atom.predicate)])), Feature(standardized([atom]))]
+            found += [Feature(standardized([general(atom.predicate)]), sized=True)] * bool(theory.makers and atom.args)
+        plain = [c for c in rule.source.conditions if all(type(a) is Var or is_value(a) for a in c.args)]
+        for names in dict.fromkeys(frozenset(variables_of([atom])) for atom in plain if atom.positive or not atom.args):
+            found.append(Feature(standardized([atom for atom in plain if {*variables_of([atom])} == names])))
     return list(dict.fromkeys(found))
 
 
@@ -78,16 +82,25 @@ class _Effect:
         self.solver = theory.solver(step.formula)
         binding = dict(zip(rule.variables, step.parameters, strict=True))
         rows = [(atom.predicate, theory.values(atom, binding)) for atom in (*rule.deleted, *rule.added)]
-        self.changes: dict[Feature, Any] = {}
-        for number, (predicate, row) in enumerate(rows):
-            repeated = theory.some(theory.same(row, other) for p, other in rows[:number] if p == predicate)
-            change = z3.If(step.after(predicate, row), 1, 0) - z3.If(theory.anywhere(predicate, row), 1, 0)
-            for feature in (feature for feature in features if feature.pattern.predicate == predicate):
-                pairs = zip(row, feature.pattern.args, strict=True)
-                fits = theory.every(value == theory.constants[term] for value, term in pairs if term != _ANY)
-                size = sum(map(theory.size, row)) if feature.sized else 1
-                amount = z3.If(change > 0, size, z3.If(change < 0, -size, 0))
-                self.changes[feature] = self.changes.get(feature, 0) + z3.If(z3.And(fits, z3.Not(repeated)), amount, 0)
+        touched = {predicate for predicate, _ in rows}
+        concerned = (f for f in features if any(atom.predicate in touched for atom in f.conditions))
+        self.changes = {feature: self._change(feature, rows, step.after) for feature in concerned}
+
+    def _change(self, feature: Feature, rows: Sequence[tuple[Predicate, tuple[Any, ...]]], after: State) -> Any:
+        """Only the values in an atom that the rule touches can come to meet the conditions, or cease to."""
+        theory, variables = self.theory, variables_of(feature.conditions)
+        parts, earlier = [], list[Any]()
+        for atom, (predicate, row) in product(feature.conditions, rows):
+            if atom.predicate == predicate:
+                binding = {variable: row[atom.args.index(variable)] for variable in variables}
+                was, now = (
+                    theory.encode(conjunction(*feature.conditions), s, binding) for s in (theory.anywhere, after)
+                )
+                repeated = theory.some(theory.same(binding.values(), other) for other in earlier)
+                size = sum(map(theory.size, binding.values())) if feature.sized else 1
+                parts.append(z3.If(z3.Or(repeated, was == now), 0, z3.If(now, size, -size)))
+                earlier.append(binding.values())
+        return z3.Sum(parts)
 
     def exceeding(self, weights: Weights, most: int) -> Weights | None:
         """The changes in some firing that alters the measure by more than `most`."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from courteous.compiler.runtime.values import Row
 from courteous.compiler.syntax.tree import Predicate
 from courteous.verify.production.formulas import Formula, conjunction, quantifier_depth
-from courteous.verify.production.histories import Histories, Replay
+from courteous.verify.production.histories import Histories, Replay, UnconfirmedError
 from courteous.verify.production.invariants import Cube, ReachableError, find_invariant
 from courteous.verify.production.memory import example
 from courteous.verify.production.system import System
@@ -61,9 +61,10 @@ class Reaching:
         """Try ever longer histories."""
         with self.attempt(share):
             for length in range(searched + 1, last + 1):
-                if found := find(length):
-                    return Outcome(found)
-                searched = length
+                with suppress(UnconfirmedError):
+                    if found := find(length):
+                        return Outcome(found)
+                    searched += length == searched + 1
         return Outcome(searched=searched)
 
     def decide(self, goal: Formula, final: bool = False, shows: Callable[[Replay], object] | None = None) -> Outcome:

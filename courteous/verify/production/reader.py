@@ -24,11 +24,11 @@ from courteous.verify.production.formulas import (
     SAME,
     Connective,
     Formula,
+    closed,
     conjunction,
     disjunction,
     exists,
     forall,
-    free_in,
     negation,
     variables_of,
 )
@@ -178,7 +178,7 @@ class _Parser(ConditionParser):
         start = self.index
         formula = self._formula()
         breach = formula if kind == "never" else negation(formula)
-        return Claim(f"{kind} {self._text(start)}", exists(free_in(breach), breach), kind == "finally", at)
+        return Claim(f"{kind} {self._text(start)}", closed(breach), kind == "finally", at)
 
     def _text(self, start: int) -> str:
         """What has been read since then, on one line and without its comments."""

@@ -20,11 +20,13 @@ from courteous.verify.production.formulas import (
     SAME,
     Formula,
     atoms_in,
+    closed,
     conjunction,
     disjunction,
     exists,
     filled,
     negation,
+    standardized,
     subterms,
     variables_of,
 )
@@ -133,12 +135,12 @@ class System:
         """A rule is more specific if its conditions include an instance of another's, and not the other way round."""
         signs = {rule: {(atom.predicate, atom.positive) for atom in rule.conditions} for rule in self.rules}
         found: dict[Production, list[Blocker]] = {rule: [] for rule in self.rules}
-        for general in self.rules:
+        for rule in self.rules:
             for specific in self.rules:
-                comparable = specific is not general and signs[general] <= signs[specific]
-                if comparable and next(embeddings(specific, general.conditions), None) is None:
-                    ways = dict.fromkeys(embeddings(general, specific.conditions))
-                    found[general] += [Blocker(specific, terms) for terms in ways]
+                comparable = specific is not rule and signs[rule] <= signs[specific]
+                if comparable and next(embeddings(specific, rule.conditions), None) is None:
+                    ways = dict.fromkeys(embeddings(rule, specific.conditions))
+                    found[rule] += [Blocker(specific, terms) for terms in ways]
         return found
 
     def applicable(self, rule: Production) -> Formula:
@@ -160,7 +162,7 @@ class System:
         """What makes a memory inconsistent: a mutex's condition, or an atom together with its `neg`."""
         pairs = [(general(predicate.complement), general(predicate)) for predicate in self.predicates if predicate.neg]
         pairs = [pair for pair in pairs if pair[0].predicate in self.predicates]
-        return [*self.mutexes, *(exists(variables_of(pair), conjunction(*pair)) for pair in pairs)]
+        return [*self.mutexes, *(closed(conjunction(*standardized(pair))) for pair in pairs)]
 
     def rule(self, name: str) -> Production:
         for rule in self.rules:

@@ -8,8 +8,8 @@ of real terms, so what is unsatisfiable here cannot happen.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache
-from itertools import count
+from functools import cache, partial
+from itertools import count, product
 from typing import Any, NamedTuple
 
 import z3
@@ -29,6 +29,7 @@ from courteous.verify.production.formulas import (
     conjunction,
     exists,
     negation,
+    quantifier_depth,
     subterms,
 )
 from courteous.verify.production.system import Production, System
@@ -109,6 +110,7 @@ class Theory:
         self.sort = z3.DeclareSort("Term", self.context)
         self._numbers = count()
         self._relations: dict[Predicate, Any] = {}
+        self._firsts: dict[tuple[Formula, int], Any] = {}
         self.rules = [_flat_rule(system, rule) for rule in system.rules]
         self.changing = {atom.predicate for rule in self.rules for atom in (*rule.deleted, *rule.added)}
         atoms = [*system.atoms, *(atom for formula in formulas for atom in atoms_in(formula))]
@@ -162,6 +164,24 @@ class Theory:
         if predicate.role == CONTROL:
             return z3.BoolVal(False, self.context)
         return self.anywhere(predicate._replace(role="") if predicate.role == INITIALLY else predicate, args)
+
+    def first(self, assumed: Formula, depth: int = 0) -> Any:
+        """That the start meets the assumptions, and lacks some symbols, as any finite memory does.
+
+        There is one such symbol for each variable of the assumptions, or else `depth` of them.
+        """
+        if (assumed, depth) not in self._firsts:
+            spare = [self.fresh() for _ in range(max(depth, quantifier_depth(assumed)))]
+
+            def avoids(predicate: Predicate, args: tuple[Any, ...]) -> Any:
+                return z3.Implies(self.start(predicate, args), self.every(a != s for a, s in product(args, spare)))
+
+            parts = [self.encode(flattened(assumed), self.start)]
+            if spare:
+                parts += [self.for_all(p.arity, partial(avoids, p)) for p in self.predicates if p.arity]
+                parts.append(z3.Distinct(*spare, *self.constants.values()))
+            self._firsts[assumed, depth] = self.every(parts)
+        return self._firsts[assumed, depth]
 
     def values(self, atom: Atom, binding: Mapping[Var, Any]) -> tuple[Any, ...]:
         return tuple([binding[term] if type(term) is Var else self.constants[term] for term in atom.args])

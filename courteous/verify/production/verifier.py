@@ -89,7 +89,7 @@ class ProductionVerifier:
             return Verdict(
                 text,
                 "proved",
-                ("nothing can clash: there is no mutex, and no atom occurs both with and without `neg`",),
+                ("there is no mutex, and no atom has a `neg`",),
             )
         assumed = conjunction(self._assumed, *map(negation, clashes))
         self._refuse_vacuous(assumed, "is consistent and meets all the assumptions")
@@ -135,9 +135,7 @@ class ProductionVerifier:
         reaching = self._reaching(assumed)
         with reaching.attempt():
             if reaching.histories.find(0, reaching.theory.every([]), 0, bool) is None:
-                hint = (
-                    "a variable stands for every term, so give it a range, as in `set(?X) implies good(?X) or bad(?X)`"
-                )
+                hint = "a variable stands for every term, so give it a range: `p(?X) implies ...`"
                 raise InputError(f"no finite memory {wanted}, so anything could be proved", hint=hint)
 
     def _fixed_rows(self) -> Iterable[Formula]:

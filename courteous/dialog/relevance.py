@@ -12,12 +12,14 @@ from typing import Any, NamedTuple
 from courteous.backends.protocol import Model
 from courteous.backends.watchdog import watched
 from courteous.compiler.analysis.graphs import reachable
+from courteous.compiler.analysis.strata import dependencies
 from courteous.compiler.runtime.values import Row, Value
 from courteous.compiler.syntax.tree import Predicate
 from courteous.compiler.table import Table
 from courteous.dialog.forms import Field
 from courteous.dialog.goals import Goal, Inputs
 from courteous.dialog.unknowns import Unknowns, leaves, unknowns_in
+from courteous.dialog.wiring import reverse
 from courteous.dialog.worlds import EMPTY, Doubt, Relation, Relations, TooComplexError, Worlds, certain
 from courteous.situated import Readings
 from courteous.verify.policies.domain import DATE, NUMBER, SYMBOL, Scalar
@@ -99,6 +101,20 @@ class Prospects:
         below = reachable(self.goal.graph, self.goal.graph.get(predicate, ())) if self._worlds.doubts else ()
         return self._domain.can(some(doubt.when for doubt in self._worlds.doubts if doubt.predicate in below))
 
+    def _doubts_of_outcome(self) -> list[Doubt]:
+        """Those that the outcome may depend on. What only another task's rules read is no reason to ask."""
+        program, worlds = self.goal.program, self._worlds
+        doubts = [doubt for doubt in worlds.doubts if self._domain.can(doubt.when)]
+        if not doubts:
+            return []
+        doubted = reachable(reverse(self.goal.graph), [*(doubt.predicate for doubt in doubts), *self._sensed])
+        try:
+            live = [c for c in program.clauses if c.head.predicate in doubted and worlds.may_fire(c, doubted)]
+        except TooComplexError:
+            return doubts
+        read = reachable(dependencies(live), [*self.outcome, *program.failures])
+        return [doubt for doubt in doubts if doubt.predicate in read]
+
     def _sure_rows(self, predicate: Predicate) -> list[Row]:
         rows = self._worlds.true.get(predicate, EMPTY)
         sure = [row for row, when in rows.items() if not unknowns_in(row) and not self._domain.can(negate(when))]
@@ -119,9 +135,7 @@ class Prospects:
             true = self.goal.run(self.inputs, self.readings, sense=False, strict=False).true
             yield from [field for field in self.unanswered if field.predicate not in true] or self.unanswered
         elif self.unanswered and not self.refusals:
-            opaque = leaves(
-                unknowns_in(tuple(doubt.values for doubt in self._worlds.doubts if self._domain.can(doubt.when)))
-            )
+            opaque = leaves(unknowns_in(tuple(doubt.values for doubt in self._doubts_of_outcome())))
             others = {field: self._any_answer(field, "second") for field in self.unanswered}
             difference = self._difference(self._evaluate(self._complete(others), self.goal.program.results))
             same = {field: self._domain.same(self._answers[field], others[field]) for field in others}

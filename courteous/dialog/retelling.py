@@ -9,17 +9,14 @@ from collections.abc import Collection, Iterable, Sequence
 from courteous.compiler.analysis.graphs import reachable
 from courteous.compiler.syntax.tree import OVERRIDES, Literal, Predicate
 from courteous.compiler.syntax.walk import find
-from courteous.dialog.wiring import USER, Graph
+from courteous.dialog.wiring import USER, Graph, reverse
 from courteous.explanation.steps import Step, reached
 
 
 def private_predicates(graph: Graph, records: Iterable[Predicate], shown: Collection[Predicate]) -> set[Predicate]:
     """The records, and all that may hold values copied from them, except by way of what users are shown anyway."""
-    readers: dict[Predicate, list[Predicate]] = {}
-    for reader, read in graph.items():
-        for each in read if reader.arity and reader != OVERRIDES and reader not in shown else ():
-            readers.setdefault(each, []).append(reader)
-    return reachable(readers, (each for each in records if each not in shown))
+    copying = {p: read for p, read in graph.items() if p.arity and p != OVERRIDES and p not in shown}
+    return reachable(reverse(copying), (each for each in records if each not in shown))
 
 
 def retell(

@@ -122,6 +122,15 @@ def source_graph(survey: Survey) -> Graph:
     return graph
 
 
+def reverse(graph: Mapping[Predicate, Iterable[Predicate]]) -> Graph:
+    """The readers of each predicate."""
+    readers: Graph = {}
+    for reader, read in graph.items():
+        for each in read:
+            readers.setdefault(each, {})[reader] = None
+    return readers
+
+
 def effectors_by_task(forms: Sequence[Form], survey: Survey, graph: Graph) -> dict[Form, list[Predicate]]:
     """An effector belongs to the tasks whose names its rules test, or else to the one whose fields they read."""
     fields = {field.predicate for form in forms for field in form}

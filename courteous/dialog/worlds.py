@@ -4,7 +4,7 @@ A world is one way of giving the missing answers. In each world, the rows whose 
 program's well-founded model.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from courteous.compiler.analysis.strata import Stratum
@@ -110,16 +110,34 @@ class Worlds:
                     rows.setdefault(row, []).append(when)
         return {p: Relation((row, some(each)) for row, each in rows.items()) for p, rows in ways.items()}
 
+    def may_fire(self, clause: Clause, doubted: Collection[Predicate]) -> bool:
+        """False only if the clause gives nothing, whatever rows the doubted predicates have."""
+        steps = [step for step in clause.steps if not (isinstance(step, Atom) and step.predicate in doubted)]
+        found = self._instances(steps, self.possible, self.true, stuck=(None,))
+        return self.domain.can(some(when for _, when, _ in found))
+
     def _fire(self, clause: Clause, positive: Relations, negative: Relations) -> Iterator[tuple[Row, Bool]]:
-        pending: list[tuple[int, Binding, Bool, Row]] = [(0, {}, True, ())]
+        for binding, when, stuck in self._instances(clause.steps, positive, negative):
+            if stuck:
+                self.doubts.append(Doubt(clause.head.predicate, when, stuck))
+            else:
+                yield substitute(clause.head.args, binding), when
+
+    def _instances(
+        self, steps: Sequence[Step], positive: Relations, negative: Relations, stuck: Row = ()
+    ) -> Iterator[tuple[Binding, Bool, Row]]:
+        """Each way through the steps, when it is taken, and the values that any opaque steps on it were stuck on."""
+        pending: list[tuple[int, Binding, Bool, Row]] = [(0, {}, True, stuck)]
         while pending:
             done, binding, when, stuck = pending.pop()
             self._spend(when is not True or bool(unknowns_in(tuple(binding.values()))))
-            if done < len(clause.steps) and stuck and self._is_scan(clause.steps[done], binding, positive):
+            if done == len(steps):
+                yield binding, when, stuck
+            elif stuck and self._is_scan(steps[done], binding, positive):
                 pending.append((done + 1, binding, when, stuck))
-            elif done < len(clause.steps):
+            else:
                 try:
-                    outcomes = self._step(clause.steps[done], binding, positive, negative)
+                    outcomes = self._step(steps[done], binding, positive, negative)
                 except OpaqueError as error:  # the other conditions may yet rule the instance out
                     outcomes, stuck = [(binding, True)], stuck + error.args
                 except KeyError:  # it needs a value from the opaque step
@@ -129,10 +147,6 @@ class Worlds:
                 for extended, holds in outcomes:
                     if holds is not False:
                         pending.append((done + 1, extended, both(when, holds), stuck))
-            elif stuck:
-                self.doubts.append(Doubt(clause.head.predicate, when, stuck))
-            else:
-                yield substitute(clause.head.args, binding), when
 
     def _is_scan(self, step: Step, binding: Binding, positive: Relations) -> bool:
         """After an opaque step, a large table may have nothing to be looked up by."""

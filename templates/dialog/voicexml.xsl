@@ -58,11 +58,11 @@
 
   <!-- What a caller can say at any time. -->
   <xsl:template name="links">
-    <link event="dialog.command" message="why"><grammar version="1.0" root="said"><rule id="said">why</rule></grammar></link>
-    <link event="dialog.command" message="help"><grammar version="1.0" root="said"><rule id="said">help</rule></grammar></link>
-    <link event="dialog.command" message="cancel"><grammar version="1.0" root="said"><rule id="said">cancel</rule></grammar></link>
-    <link event="dialog.command" message="exit"><grammar version="1.0" root="said"><rule id="said">exit</rule></grammar></link>
-    <link event="dialog.command" message="operator"><grammar version="1.0" root="said"><rule id="said">operator</rule></grammar></link>
+    <link event="dialog.command" message="why"><grammar version="1.0" root="why"><rule id="why">why</rule></grammar></link>
+    <link event="dialog.command" message="help"><grammar version="1.0" root="help"><rule id="help">help</rule></grammar></link>
+    <link event="dialog.command" message="cancel"><grammar version="1.0" root="cancel"><rule id="cancel">cancel</rule></grammar></link>
+    <link event="dialog.command" message="exit"><grammar version="1.0" root="exit"><rule id="exit">exit</rule></grammar></link>
+    <link event="dialog.command" message="operator"><grammar version="1.0" root="operator"><rule id="operator">operator</rule></grammar></link>
     <xsl:for-each select="$forms">
       <link event="dialog.open" message="{@name}"><xsl:call-template name="grammar"/></link>
     </xsl:for-each>
@@ -82,8 +82,9 @@
 
   <xsl:template name="grammar">
     <xsl:param name="before"/>
-    <grammar version="1.0" root="said">
-      <rule id="said">
+    <xsl:variable name="rule" select="concat('rule', string-length($before), '_', position())"/> <!-- unique in the page -->
+    <grammar version="1.0" root="{$rule}">
+      <rule id="{$rule}">
         <xsl:value-of select="$before"/>
         <xsl:call-template name="words"><xsl:with-param name="name" select="@name"/></xsl:call-template>
       </rule>

@@ -33,6 +33,7 @@ def test_voicexml_submits_only_what_it_declares_and_links_only_to_its_forms(acts
     declared = page.xpath("//v:var/@name | //v:field/@name", namespaces=VXML)
     assert set(" ".join(page.xpath("//@namelist")).split()) <= set(declared)
     assert {link[1:] for link in page.xpath("//v:link/@next", namespaces=VXML)} <= set(page.xpath("//@id"))
+    assert len(set(page.xpath("//@id"))) == len(page.xpath("//@id"))
     assert bool(page.xpath("//v:exit", namespaces=VXML)) != bool(page.xpath("//v:submit", namespaces=VXML))
 
 

@@ -11,7 +11,7 @@ import courteous
 from courteous.dialog import load_application
 from courteous.dialog.progress import progress_of
 from courteous.dialog.relevance import Prospects
-from tests.courteous.dialog.support import ELIGIBILITY, FLAG, NUMBER, application, talk, template, whole
+from tests.courteous.dialog.support import ELIGIBILITY, FLAG, NUMBER, application, talk, template, trading, whole
 from tests.oracle import DOMAIN, Rule
 from tests.rulesets import random_case, randoms
 
@@ -183,6 +183,29 @@ def test_a_large_table_is_not_tried_row_by_row():
     assert "item" in wanted(app)
     assert wanted(app, go="false") == []
     assert talk(app, "f go=yes item=item4321")[0].startswith("f: go yes, item item4321, out 4321")
+
+
+def test_a_look_up_that_only_another_task_needs_is_no_reason_to_ask():
+    manager, _ = trading(sensors={"customer": lambda name, password: password == "adroit"})
+    assert talk(manager, "price_info") == ["Which company?\n"]
+    assert talk(manager, "buy") == ["What is your name?\n"]
+
+
+@pytest.mark.parametrize(
+    ("rules", "expected"),
+    [
+        ("f_out(a) <- f_go(true) and known.", ["item"]),
+        ("f_out(a) <- f_go(false) and known.", []),
+        ("f_out(a) <- f_go(true) and naf known.", ["item"]),
+        ("f_out(a) <- f_go(true) and naf other. other <- naf known.", ["item"]),
+        ("f_out(count(?N for level(?N))) <- f_go(true).", ["item"]),
+        ("<a> f_out(a). <b> f_out(b) <- level(?N) and ?N > 5. priority b > a.", ["item"]),
+    ],
+)
+def test_doubts_about_a_large_table_count_where_they_reach_the_outcome(rules, expected):
+    looked_up = "level(?N) <- f_item(?I) and stock(?I, ?N). known <- level(?N) and ?N > 1."
+    facts = {"stock": [(f"item{n}", n) for n in range(600)]}
+    assert wanted(application(f"{rules} {looked_up}", facts=facts, GO=FLAG, ITEM=""), go="true") == expected
 
 
 def test_a_sensor_is_not_called_on_a_guess():

@@ -9,7 +9,7 @@ from pathlib import Path
 import workloads
 
 COURTEOUS = str(Path(sys.executable).with_name("courteous"))
-REPEATS = 3
+REPEATS = 2
 SPENDING = """
     spent(?Tier, sum(?Total for order(?, ?Tier, ?Total, ?))) <- member(?Tier, [basic, gold, platinum]).
 """

@@ -32,20 +32,27 @@ class Attribution:
         own = [clause for predicate in self.predicates for clause in program.definitions[predicate]]
         origins = {id(None): None} | {id(clause.origin): clause.origin for clause in own}
         self.statements: list[Statement | None] = list(origins.values())  # None stands for facts
-        numbers = {key: number for number, key in enumerate(origins)}
-        self.clauses = [Clause(fired(c.head, numbers[id(c.origin)], c.label), c.steps, c.origin) for c in own]
+        self._numbers = {key: number for number, key in enumerate(origins)}
+        self.clauses = [Clause(fired(c.head, self.number_of(c), c.label), c.steps, c.origin) for c in own]
         self._meetings: dict[Predicate, list[tuple[Atom, Atom, tuple[Step, ...]]]] = {}
         for each in oppositions(theory.mutexes, program.definitions):
             for mine, theirs, given, _ in (each, each.reversed):
-                steps = (fired(mine), fired(theirs, RIVAL, RIVAL_LABEL), *distinctness(mine, theirs), *given)
+                both = fired(mine), fired(theirs, RIVAL, RIVAL_LABEL)
+                steps: tuple[Step, ...] = (*both, *distinctness(mine, theirs), *given)
                 self._meetings.setdefault(mine.predicate, []).append((mine, theirs, steps))
         for predicate in self._meetings:
             self.clauses += [Clause(_lost(mine), steps) for mine, steps in self.refutations(predicate)]
 
+    def number_of(self, clause: Clause) -> int:
+        return self._numbers[id(clause.origin)]
+
+    def is_disputed(self, predicate: Predicate) -> bool:
+        return predicate in self._meetings
+
     def wins(self, predicate: Predicate) -> tuple[Atom, tuple[Step, ...]]:
         """A literal, and the conditions for it to be concluded by a rule that nothing refuted."""
         literal = general(predicate)
-        return literal, (fired(literal), literal, *[_lost(literal).negated] * (predicate in self._meetings))
+        return literal, (fired(literal), literal, *[_lost(literal).negated] * self.is_disputed(predicate))
 
     def refutations(self, predicate: Predicate) -> list[tuple[Atom, tuple[Step, ...]]]:
         beats = Atom(OVERRIDES, (RIVAL_LABEL, LABEL))

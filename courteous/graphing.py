@@ -32,12 +32,13 @@ from courteous.rules import Rules
 def graph(rules: Rules, show: Iterable[str] = ()) -> Graph:
     """With `show`, only those predicates and what they depend on."""
     survey = rules.compiler.survey
-    statements = {id(each): each for each in (*survey.rules, *survey.definitions) if _heads(each)}
+    written: list[Rule | Definition] = [*survey.rules, *survey.definitions]
+    statements = {id(each): each for each in written if _heads(each)}
     edges = [*_dependencies(statements.values()), *_conflicts(survey), *_priorities(survey)]
     predicates = dict.fromkeys(end for edge in edges for end in edge[:2] if isinstance(end, Predicate))
     predicates |= dict.fromkeys([*survey.declarations, *(p for p in survey.facts if p != OVERRIDES)])
-    nodes = {predicate: _predicate_node(predicate, survey) for predicate in predicates}
-    drawn = Graph(nodes={**nodes, **{key: _rule_node(each) for key, each in statements.items()}}, edges=edges)
+    drawn = Graph(nodes={predicate: _predicate_node(predicate, survey) for predicate in predicates}, edges=edges)
+    drawn.nodes |= {key: _rule_node(each) for key, each in statements.items()}
     return _upstream(drawn, predicates, {show} if isinstance(show, str) else set(show))
 
 
@@ -45,9 +46,8 @@ def _heads(statement: Rule | Definition) -> list[Predicate]:
     if isinstance(statement, Rule):
         bare = statement.body == TRUE and statement.label == EMPTY_LABEL  # such a priority is only an arrow
         return [head.predicate for head in statement.heads if not (bare and head.predicate == OVERRIDES)]
-    return [Predicate(statement.name, len(statement.parameters) + (statement.kind != "relation"))] * (
-        statement.body is not None
-    )
+    arity = len(statement.parameters) + (statement.kind != "relation")
+    return [] if statement.body is None else [Predicate(statement.name, arity)]
 
 
 def _uses(node: Any, functions: dict[str, Predicate], how: str = "") -> Iterator[tuple[Predicate, str]]:

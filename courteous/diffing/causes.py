@@ -66,10 +66,12 @@ class Side:
             facts = {_changed(general(p)).predicate: Table(p.arity, rows[p]) for p in derived}
             return attribution.reporting([clause for _, _, clause in reports], (), facts)
 
-        model = solve_with(self.problem, rows, rewrite, every_clause=True).model if rows else ()
+        if not rows:
+            return
+        model = solve_with(self.problem, rows, rewrite, every_clause=True).model
         for part in model:
             for report, table in part.items():
-                if report in asked and (part is model[0] or asked[report][1] == "undefined"):
+                if report in asked and (part is model.true or asked[report][1] == "undefined"):
                     causes = self._causes.setdefault(asked[report], {})
                     for row in table.rows:
                         earlier = causes.get(row[1:])

@@ -159,13 +159,16 @@ def _identity(statement: Statement | None) -> Any:
     return getattr(statement, "name", None)
 
 
+def _rules_of(side: Side) -> set[Statement]:
+    survey = side.problem.compiler.survey
+    return {*survey.rules, *survey.definitions}
+
+
 class _Namer:
     def __init__(self, side: Side, other: Side, lone: str) -> None:
         self.statements = side.statements
         self.lone = lone
-        mine, theirs = (
-            {*each.rules, *each.definitions} for each in (side.problem.compiler.survey, other.problem.compiler.survey)
-        )
+        mine, theirs = _rules_of(side), _rules_of(other)
         self.changed = mine - theirs
         self.counterparts = {_identity(statement) for statement in theirs - mine}
 

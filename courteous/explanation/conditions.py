@@ -73,7 +73,8 @@ class Narrator:
     def attempts(self, body: Condition, binding: Binding, wanted: Known = frozenset()) -> tuple[list[Attempt], bool]:
         """Those that got furthest come first. With them is whether there were too many to try all."""
         order = self._order(body, frozenset(binding))
-        alive, stopped, cut = [Attempt(binding, (), None)], [], False
+        alive, cut = [Attempt(binding, (), None)], False
+        stopped: list[Attempt] = []
         for number, condition in enumerate(order):
             later = wanted.union(part_variables(part for each in order[number + 1 :] for part in each.parts))
             going: dict[tuple[Value | None, ...], Attempt] = {}

@@ -35,7 +35,7 @@ class Rival(NamedTuple):
 def generalized(args: Pattern) -> Pattern:
     """The pattern with its variables named by their order, so that patterns that match alike are equal."""
     names = dict.fromkeys(variables_in(args))
-    return substitute(args, {variable: Var(f"#{n}") for n, variable in enumerate(names)}) if names else args  # type: ignore[no-any-return]
+    return substitute(args, {variable: Var(f"#{n}") for n, variable in enumerate(names)}) if names else args
 
 
 def head_binding(reading: Reading, pattern: Pattern) -> Binding | None:

@@ -109,7 +109,8 @@ class Rulebook:
         self.aggregates: dict[int, Predicate] = {}  # by the id of a `Reduction`: the engine's results for it
         self.self_grouping: set[int] = set()  # the ids of those that have no result for an empty group
         self._macros = Flattener(survey.functions).macros
-        for order, statement in enumerate((*survey.rules, *survey.definitions)):
+        statements: list[Statement] = [*survey.rules, *survey.definitions]
+        for order, statement in enumerate(statements):
             rule = self._as_rule(statement)
             for number, head in enumerate(rule.heads if rule else ()):
                 fixed = head.args if not survey.functions and is_value(head.args) else None

@@ -53,7 +53,7 @@ class Coverage:
     def gaps(self) -> list[Gap]:
         fired, won, decided = self.found.values()
         return [
-            *(Gap("never fired", text, at) for at, text in self.rules.items() if at not in fired),
+            *(Gap("never fired", text, at) for at, text in self.rules.items() if at not in fired and at not in won),
             *(Gap("never won", text, at) for at, text in self.rules.items() if at in fired and at not in won),
             *(
                 Gap("never used", " > ".join(map(write_term, pair)), at)
@@ -80,6 +80,12 @@ class Probe:
         self.attribution = attribution = Attribution(theory)
         reports = []
         for predicate in attribution.predicates:
+            if not attribution.is_disputed(predicate):  # its rules win whenever they fire
+                reports += [
+                    Clause(_WON._replace(args=(attribution.number_of(clause),)), clause.steps, clause.origin)
+                    for clause in theory.program.definitions[predicate]
+                ]
+                continue
             reports += [Clause(_FIRED, (fired(general(predicate)),)), Clause(_WON, attribution.wins(predicate)[1])]
             reports += [Clause(_USED, steps) for _, steps in attribution.refutations(predicate)]
         if OVERRIDES in attribution.predicates:

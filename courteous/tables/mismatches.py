@@ -1,7 +1,7 @@
 """Cells that are good values, but will not meet the rules, or another table, as their author meant."""
 
 import unicodedata
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import Any, NamedTuple
 
@@ -108,7 +108,8 @@ def _failed_joins(columns: Sequence[_Column]) -> Iterator[Diagnostic]:
     """`4711` for `004711`, or `de` for `DE`. It is a habit of a whole table, so the first rows show it."""
     if not any(column.sorts & Sort.TEXT for column in columns):
         return
-    samples = [dict.fromkeys(column.table.first_values(column.number, _JOIN_SAMPLE)) for column in columns]
+    firsts = (column.table.first_values(column.number, _JOIN_SAMPLE) for column in columns)
+    samples = [{value: _loosely(value) for value in values} for values in firsts]
     for (first, ours), (second, theirs) in combinations(zip(columns, samples, strict=True), 2):
         pair = _alike(ours, theirs) if first.of != second.of else None
         # One that the rules also name has been reported as a near miss.
@@ -116,12 +117,12 @@ def _failed_joins(columns: Sequence[_Column]) -> Iterator[Diagnostic]:
             yield _failed_join(first, second, *pair)
 
 
-def _alike(ours: Collection[Any], theirs: Collection[Any]) -> tuple[Any, Any] | None:
+def _alike(ours: Mapping[Any, str], theirs: Mapping[Any, str]) -> tuple[Any, Any] | None:
     """A value of each that the other lacks, and that are loosely the same."""
-    unmatched = {_loosely(value): value for value in ours if value not in theirs}
-    for value in theirs if unmatched else ():
-        if value not in ours and _loosely(value) in unmatched:
-            return unmatched[_loosely(value)], value
+    unmatched = {loose: value for value, loose in ours.items() if value not in theirs}
+    for value, loose in theirs.items():
+        if loose in unmatched and value not in ours:
+            return unmatched[loose], value
     return None
 
 

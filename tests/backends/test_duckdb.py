@@ -2,6 +2,8 @@ import signal
 import subprocess
 import sys
 import time
+from importlib import import_module
+from pathlib import Path
 
 import psutil
 import pytest
@@ -64,3 +66,10 @@ assert str(courteous.parse("n(1.5). p(?X) <- n(?X).").run(engine="duckdb"))
 assert not {"pandas", "sqlglot"} & sys.modules.keys()
 """
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_a_billing_policy_is_right_to_the_cent(tmp_path, cli, monkeypatch):
+    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "benchmarks")
+    workload = import_module("billing").billing(500)
+    done = cli("run", *workload.save(tmp_path), "--engine", "duckdb")
+    assert done.stdout.splitlines() == sorted(workload.answers)

@@ -31,7 +31,7 @@ spark_test = pytest.mark.spark
 
 @pytest.fixture(scope="module")
 def spark():
-    require(*BACKEND.status())
+    require(*BACKEND.status()[:2])
     session = Spark("local[2]").session()
     yield session
     session.stop()
@@ -154,7 +154,7 @@ def test_the_time_limit(engine):
 
 @spark_test
 def test_a_script_runs_in_spark_sql(tmp_path):
-    require(*BACKEND.status())
+    require(*BACKEND.status()[:2])
     words = [word for word in WORDS if word.isascii()] + ["a;b", "-- c", "/* d"]
     rules = courteous.parse(PRICING + "size(?S) <- ?S = sum(textLength(?W) for w(?W) and ?W != 'it\\'s;').")
     setup = """

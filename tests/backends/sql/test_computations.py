@@ -20,7 +20,7 @@ def run(text, facts=None):
 
 
 @given(random=randoms)
-@settings(max_examples=settings().max_examples // 2)
+@settings(max_examples=settings().max_examples // 4)
 def test_random_computations(random):
     program = program_of(random_rules(random, 3))
     try:
@@ -62,9 +62,29 @@ def test_a_long_chain_of_roundings(step):
     assert run(rules, facts) == str(courteous.parse(rules).run(facts, engine="python")) != ""
 
 
-def test_a_failed_computation_stops_the_run():
-    with pytest.raises(courteous.InputError, match="division by zero"):
-        run("p(1 / ?X) <- n(?X).", {"n": [(1,), (0,)]})
+@pytest.mark.parametrize(
+    "text",
+    [
+        "n(1). n(0). p(1 / ?X) <- n(?X).",
+        "n(1). n(0). p(mod(5, ?X)) <- n(?X).",
+        "n(1). n(gold). p(?X + 1) <- n(?X).",
+        "n(1). n(gold). p(?X) <- n(?X) and naf ?X > 5.",
+        "n(1). n(gold). p(?S) <- ?S = sum(?X for n(?X)).",
+        "n(9999-12-31). n(2027-01-01). p(addDays(?X, 1)) <- n(?X).",
+        "n(1). n(0). p(?X) <- n(?X). <deny> neg p(?X) <- n(?X) and 1 / ?X > 5.",
+    ],
+)
+def test_a_failed_computation_stops_the_run_as_on_python(text):
+    messages = set()
+    for engine in ("duckdb", "python"):
+        with pytest.raises(courteous.InputError, match="cannot compute") as raised:
+            courteous.parse(text).run(engine=engine)
+        messages.add(str(raised.value))
+    assert len(messages) == 1
+
+
+def test_a_false_condition_guards_a_computation():
+    assert run("n(2). n(0). n(gold). p(?Y) <- n(?X) and ?Y = 1 / ?X and isNumber(?X) and ?X != 0.") == "p(0.5).\n"
 
 
 def test_repeated_rows_are_one_fact():

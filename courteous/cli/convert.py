@@ -26,8 +26,10 @@ def command(path: str, target: str, from_: str | None, skip_unsupported: bool, o
         if target in _ENCODINGS:
             text = _messages(path, target)
         elif Path(path).suffix.lower() in (".acl", ".acml", ".kqml") and not from_:
-        raise InputError(f"these are messages, and {target} is for rules", Place(path), f"try {', '.join(_ENCODINGS)}")
-    elif path == "-":
+            raise InputError(
+                f"these are messages, and {target} is for rules", Place(path), f"try {', '.join(_ENCODINGS)}"
+            )
+        elif path == "-":
             text = parse(read_text(path)[0], from_ or "clp", "<stdin>").convert(target)
         else:
             text = load_reporting([path], from_, skip_unsupported).convert(target)

@@ -137,7 +137,7 @@ def _column(values: Sequence[Any], kind: Kind, sort: Sort) -> Column:
 
 
 def _chunks(column: Column) -> list[Column]:
-    return column.chunks if isinstance(column, pa.ChunkedArray) else [column]  # type: ignore[no-any-return]
+    return column.chunks if isinstance(column, pa.ChunkedArray) else [column]
 
 
 def _encoded(column: Column) -> Column:

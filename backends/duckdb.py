@@ -99,6 +99,7 @@ class DuckDB(Backend):
         import duckdb
 
         from courteous.backends.sql import running
+        from courteous.backends.sql.clauses import OTHER_ENGINES
         from courteous.backends.sql.plan import Plan
 
         plan = Plan(program, program.results, recursive_queries=True, each_round=_COUNT_ROUND * self.gives_up)
@@ -116,7 +117,7 @@ class DuckDB(Backend):
             if isinstance(error, duckdb.InvalidInputException) and (refusal := running.refusal_in(error)):
                 raise refusal from None
             if "max expression depth" in str(error).lower():
-                raise UnsupportedError("duckdb cannot parse so long a rule", hint=running.OTHER_ENGINES) from None
+                raise UnsupportedError("duckdb cannot parse so long a rule", hint=OTHER_ENGINES) from None
             raise EngineError(f"duckdb failed: {str(error).splitlines()[0][:300]}") from error
 
 

@@ -7,8 +7,8 @@ from courteous.backends.sql.operands import Scalar, is_empty, sql_type
 from courteous.compiler.analysis.disputes import SUPPLIED
 from courteous.compiler.analysis.inference import Kinds
 from courteous.compiler.analysis.strata import strata, three_valued
-from courteous.compiler.program import Program, written_name
-from courteous.compiler.syntax.tree import Predicate, Rule, Var
+from courteous.compiler.program import Atom, Program, written_name
+from courteous.compiler.syntax.tree import Literal, Predicate, Rule, Var
 
 HOLDS = '"holds"'  # the one column of a predicate without arguments
 _UNNAMED = re.compile(r"(X\d+)?")  # anonymous, or the compiler's
@@ -40,7 +40,8 @@ class Catalog:
                 self._variables[predicate, column] = variable_name(Var(name)).lower()
         for clause in program.clauses:
             written = clause.origin.heads if isinstance(clause.origin, Rule) else ()
-            for atom in (*written, clause.head, *clause.atoms):
+            atoms: list[Literal | Atom] = [*written, clause.head, *clause.atoms]
+            for atom in atoms:
                 for column, argument in enumerate(atom.args):
                     if isinstance(argument, Var) and not _UNNAMED.fullmatch(written_name(argument)):
                         self._variables.setdefault((atom.predicate, column), variable_name(argument).lower())

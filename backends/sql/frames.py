@@ -43,7 +43,7 @@ class FrameTable(ArrowTable):
         self.is_distinct = is_distinct
 
     @cached_property
-    def data(self) -> Any:  # type: ignore[override]
+    def data(self) -> Any:
         return self.frame.toArrow()
 
     @cached_property

@@ -73,8 +73,9 @@ def least_in_one_scan(selects: Sequence[tuple[Clause, Select]], column: int) -> 
         else:
             yield found
     for group in groups.values():
-        (_, first), *others = ranked = sorted(group)
-        if not (others and first.where):
+        ranked = sorted(group)
+        first = ranked[0][1]
+        if len(ranked) == 1 or not first.where:
             yield first
             continue
         branches = []

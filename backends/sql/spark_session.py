@@ -26,11 +26,15 @@ class _Session:
     def __init__(self, spark: Any) -> None:
         self.spark = spark
         self.tag = f"courteous-{uuid4().hex}"
+        # A classic session's own tags can be interrupted only by the thread that set them. Connect has no context.
+        context = getattr(spark, "sparkContext", None)
+        self._mark = context.addJobTag if context else spark.addTag
+        self._cancel = context.cancelJobsWithTag if context else spark.interruptTag
         self.views: set[str] = set()
         self.translated: dict[str, str] = {}  # a loop repeats its queries
 
     def _query(self, query: str) -> Any:
-        self.spark.addTag(self.tag)  # it marks the jobs of this thread alone
+        self._mark(self.tag)  # it marks the jobs of this thread alone
         if query not in self.translated:
             self.translated[query] = SPARK.translate(query)
         return self.spark.sql(self.translated[query])
@@ -58,7 +62,7 @@ class _Session:
         return FrameTable(self._kept(self._query(query)), sorts, is_distinct=True)
 
     def interrupt(self) -> None:
-        self.spark.interruptTag(self.tag)
+        self._cancel(self.tag)
 
     def memory(self) -> int:
         return 0  # Spark holds itself to its own configuration

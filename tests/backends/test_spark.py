@@ -107,7 +107,7 @@ def test_the_command_writes_parquet_from_the_executors(spark, tmp_path, monkeypa
         assert write(name).exit_code == 0
         assert (tmp_path / f"{name}.parquet").is_dir()
         assert sorted(parquet.read_table(tmp_path / f"{name}.parquet")[0].to_pylist()) == rows
-    assert "already exists" in write("some").stderr
+    assert write("some").exit_code == 2  # it is not overwritten
 
 
 @spark_test
@@ -144,12 +144,18 @@ def test_text_is_normalized(spark, engine):
 
 
 @spark_test
+def test_a_collation_is_ignored(spark, engine):
+    frame = spark.sql("SELECT col1 COLLATE UTF8_LCASE x FROM VALUES ('gold'), ('Gold')")
+    assert courteous.parse("p(?X) <- n(?X) and ?X != gold.").run({"n": frame}, engine=engine)["p"] == [("Gold",)]
+
+
+@spark_test
 def test_the_time_limit(engine):
     with pytest.raises(LimitError, match="time limit"):
         courteous.parse(ENDLESS).run(engine=engine, timeout=2)
     rules = courteous.parse("p(?A) <- n(?A) and n(?B) and n(?C) and ?A + ?B = 2 * ?C + ?A * ?C.")
     with pytest.raises(LimitError, match="time limit"):
-        rules.run({"n": [(number,) for number in range(20_000)]}, engine=engine, timeout=3)
+        rules.run({"n": [(number,) for number in range(5000)]}, engine=engine, timeout=5)
 
 
 @spark_test
@@ -159,7 +165,7 @@ def test_a_script_runs_in_spark_sql(tmp_path):
     rules = courteous.parse(PRICING + "size(?S) <- ?S = sum(textLength(?W) for w(?W) and ?W != 'it\\'s;').")
     setup = """
         CREATE TEMPORARY VIEW `order` (id, total, placed) AS VALUES ('a', 100.04D, DATE '2027-01-31');
-        CREATE TEMPORARY VIEW late AS VALUES ('a', 3), ('A' COLLATE UTF8_LCASE, 40);
+        CREATE TEMPORARY VIEW late AS SELECT col1 COLLATE UTF8_LCASE id, col2 FROM VALUES ('a', 3), ('A', 40);
     """
     script = rules.compile("spark", stated("w", words), report=ignore)
     (tmp_path / "rules.sql").write_text(setup + script)

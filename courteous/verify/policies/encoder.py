@@ -25,7 +25,7 @@ from courteous.verify.policies.clauses import Instance, Pattern, Plan
 from courteous.verify.policies.domain import NUMBER, Domain, Scalar, Symbolic, has_sort, is_constant
 from courteous.verify.policies.operations import is_member
 from courteous.verify.solver import Budget
-from courteous.verify.terms import Bool, both, by_cases, every, implies, negate, options_of, some, unknown
+from courteous.verify.terms import Bool, both, cases_of, every, implies, negate, one_of, some, unknown
 
 Pool = dict[Predicate, dict[tuple[Symbolic, ...], Bool]]  # each input's rows, and whether each is there
 Keys = Mapping[Predicate, Sequence[tuple[int, ...]]]
@@ -137,11 +137,10 @@ class Encoder:
         """A value that can be any of these. Where they are a few numbers, it can be no other."""
         if len(values) == 1:
             return values.pop()
-        fresh = self.fresh(predicate, column, scope)
-        if all(type(value) is Scalar and value.tag == NUMBER and options_of(value.value) for value in values):
-            options = {option for value in values for option in options_of(value.value)}
-            return Scalar(NUMBER, by_cases(fresh.value, options, lambda option: option))
-        return fresh
+        if all(type(value) is Scalar and value.tag == NUMBER and cases_of(value.value) for value in values):
+            options = {option for value in values for option in cases_of(value.value)}
+            return Scalar(NUMBER, one_of((scope, predicate, column), options))
+        return self.fresh(predicate, column, scope)
 
     def _new_row(self, predicate: Predicate, pattern: Pattern, scope: Hashable) -> Instance:
         """Constants give way to unknowns, so that one row serves all the rules that differ only in them."""

@@ -1,6 +1,6 @@
 """Two versions of a ruleset side by side, as one program whose goal is that they differ."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Set
 from dataclasses import replace
 
 from courteous.backends.protocol import Model
@@ -25,7 +25,7 @@ class Versions:
         for predicate, kinds in second.problem.inputs.items():
             inputs[predicate] = tuple(a.meet(b) for a, b in zip(inputs[predicate], kinds, strict=True))
         one, other = (subject.compile((), inputs, self.compared) for subject in (first, second))
-        shared = _shared(one, other)
+        shared, self.following = _shared(one, other), _shared(one, other, self.compared)
         own = {*other.definitions, *other.facts, *self.compared, *(a.predicate for c in other.clauses for a in c.atoms)}
         names = {p: p._replace(role=f"second_{p.role}") for p in own.difference(shared, other.inputs)}
         self.pairs = {p: (_home(one, p), names.get(_home(other, p), _home(other, p))) for p in self.compared}
@@ -51,8 +51,8 @@ class Versions:
             clauses += any_row(stops, program.failures)
         if self.programs[0].failures.keys() != self.programs[1].failures.keys():
             clauses += [goal(_STOPS[0], _STOPS[1].negated), goal(_STOPS[1], _STOPS[0].negated)]
-        for pair in self.pairs.values():
-            for has, lacks in (pair, pair[::-1]) if pair[0] != pair[1] else ():
+        for predicate, pair in self.pairs.items():
+            for has, lacks in (pair, pair[::-1]) if pair[0] != pair[1] and predicate not in self.following else ():
                 clauses.append(goal(general(has), general(lacks).negated, *(stops.negated for stops in _STOPS)))
         return clauses
 
@@ -106,8 +106,8 @@ def _compared(first: Subject, second: Subject, show: Collection[str]) -> tuple[f
     return frozenset(concluded - helpers), sorted(helpers)
 
 
-def _shared(one: Program, other: Program) -> set[Predicate]:
-    """The predicates that both programs define in the same words, from the same predicates. They need no proof."""
+def _shared(one: Program, other: Program, agreed: Set[Predicate] = frozenset()) -> set[Predicate]:
+    """What both programs define in the same words, from what is shared or `agreed` on. It needs no proof of its own."""
 
     def text(program: Program, predicate: Predicate) -> set[object]:
         return {(clause.head, clause.steps, clause.reduce) for clause in program.definitions.get(predicate, ())}
@@ -115,7 +115,7 @@ def _shared(one: Program, other: Program) -> set[Predicate]:
     shared = {p for p, table in other.facts.items() if p in one.facts and set(table.rows) == set(one.facts[p].rows)}
     for stratum in strata(other):
         reads = {atom.predicate for p in stratum.predicates for clause in other.definitions[p] for atom in clause.atoms}
-        below = reads.difference(stratum.predicates, other.inputs)
+        below = reads.difference(stratum.predicates, other.inputs, agreed)
         if below <= shared and all(text(one, p) == text(other, p) for p in stratum.predicates):
             shared.update(stratum.predicates)
     return shared

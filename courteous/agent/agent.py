@@ -18,7 +18,7 @@ from courteous.agent.request import Request
 from courteous.agent.resident import Resident
 from courteous.agent.router import Router
 from courteous.agent.runner import Runner
-from courteous.compiler.errors import CourteousError, InputError, diagnostic, did_you_mean
+from courteous.compiler.errors import CourteousError, InputError, LimitError, diagnostic, did_you_mean
 from courteous.settings import Settings, ignore
 
 if TYPE_CHECKING:
@@ -153,21 +153,21 @@ class Agent:
                 own = message if message.receivers[0] == receiver else message._replace(receivers=(receiver,))
                 await self.perform(Request(self, own, peer.name, peer))
             else:
-                self._forward(message, receiver, peer)
+                try:
+                    self._forward(message, receiver, peer)
+                except CourteousError as error:
+                    Request(self, message._replace(receivers=(self.identity,)), peer.name, peer).fail(error)
         self.runner.start()
 
     def _forward(self, message: Message, receiver: AgentId, peer: Peer) -> None:
-        bounced = Request(self, message._replace(receivers=(self.identity,)), peer.name, peer)
+        name, post = receiver.name, self.post
         if not message.sender:
-            bounced.fail(RefusedError(f"a message to {receiver.name[:80]} needs a :sender, so that it can be answered"))
-        elif not self.post.deliver(message, receiver):
-            if (
-                isinstance(peer, _Resident)
-                and self.post.knows(receiver.name)
-                and self.post.hold(receiver.name, message)
-            ):
-                return  # a resident's answer waits for a sender that has left, as one over HTTP soon does
-            bounced.fail(InputError(f"no agent named {receiver.name[:80]} is connected"))
+            raise RefusedError(f"a message to {name[:80]} needs a :sender, so that it can be answered")
+        if post.deliver(message, receiver):
+            return
+        # A resident's answer waits for a sender that has left, as one over HTTP soon does.
+        if not (isinstance(peer, _Resident) and post.knows(name) and post.hold(name, message)):
+            raise InputError(f"no agent named {name[:80]} is connected")
 
     def _addressed(self, message: Message, peer: Peer) -> Message:
         if not message.receivers:
@@ -185,6 +185,8 @@ class Agent:
                 await HANDLERS[act](request)
         except CourteousError as error:
             request.fail(error)
+        except RecursionError:
+            request.fail(LimitError("this message, or its answer, is nested too deeply"))
 
     def send(self, answer: Message, request: Request) -> None:
         """To those named in the request's :reply-to, and otherwise to its sender."""

@@ -26,7 +26,7 @@ from courteous.results import Answers, Conflict, row_order
 
 Answer = Formula | Term
 _ASPECT = Var("#aspect")
-_MANY = 500  # answers that take long enough to write to hold others up
+MANY = 500  # answers that take long enough to write to hold others up
 _MOST_SHOWN = 5
 
 
@@ -98,7 +98,7 @@ async def _solve(request: Request, only_one: bool = False) -> tuple[Asked, list[
     if error := asked.unsettled(answers, only_one):
         raise error
     rows = answers.table.rows
-    if len(rows) < _MANY:
+    if len(rows) < MANY:
         found = asked.answers(answers.variables, answers.rows[:1] if only_one else answers.rows)
     else:
         found = await reasoner.aside(
@@ -169,21 +169,21 @@ async def inform_of(
     def write() -> str:
         return request.language.write_answers(question, found)
 
-    request.send("inform", write() if len(found) < _MANY else await request.agent.reasoner.aside(write), extras)
+    request.send("inform", write() if len(found) < MANY else await request.agent.reasoner.aside(write), extras)
 
 
 async def _send_list(request: Request, found: Sequence[Answer], extras: Mapping[str, str] = NO_EXTRAS) -> None:
     def write() -> str:
         return request.language.write_list(found)
 
-    request.send("reply", write() if len(found) < _MANY else await request.agent.reasoner.aside(write), extras)
+    request.send("reply", write() if len(found) < MANY else await request.agent.reasoner.aside(write), extras)
 
 
 async def _stream(request: Request, act: str, found: Sequence[Answer], extras: Mapping[str, str] = NO_EXTRAS) -> None:
     language = request.language
     for number, answer in enumerate(found, 1):
         request.send(act, language.write(answer))
-        if not number % _MANY:
+        if not number % MANY:
             await request.agent.runner.breathe()
     request.send(request.agent.policy.stream_end, "", extras)
 
@@ -254,7 +254,7 @@ async def _about(request: Request) -> list[Literal]:
         ready = await reasoner.ready(view, literal := Literal(predicate, row))
         if ready.plan.basis.is_plain(predicate) or await reasoner.run(ready):
             found.append(literal)
-        if not number % _MANY:
+        if not number % MANY:
             await request.agent.runner.breathe()
     return found
 

@@ -4,16 +4,18 @@ import logging
 from typing import Any, NamedTuple
 
 from courteous.agent.asking import UnsettledError, conflict_error, reason_for
-from courteous.agent.knowledge import PRIVATE, View
+from courteous.agent.knowledge import PRIVATE, Home, View
 from courteous.agent.layers import Layer
 from courteous.agent.policy import NotUnderstoodError, RefusedError
 from courteous.agent.request import Request
+from courteous.agent.shapes import instance, pattern_of
 from courteous.agent.stating import admit, ground, sort_out
 from courteous.compiler.program import general
 from courteous.compiler.runtime.values import Row, String
 from courteous.compiler.syntax.clp_writer import write_literal
-from courteous.compiler.syntax.tree import Literal, Predicate
-from courteous.results import row_order
+from courteous.compiler.syntax.tree import Literal, Predicate, Rule, Var
+from courteous.compiler.table import Table, sorted_rows
+from courteous.compiler.terms import is_value
 
 _log = logging.getLogger(__name__)
 
@@ -27,38 +29,79 @@ def _is_anothers(request: Request, view: View, row: Row) -> bool:
     """Whether a term is about a case that others stated: its first argument is that of their open facts only."""
     knowledge = request.agent.knowledge
     _, layers = knowledge.open(view)
-    own = [*view.passing, knowledge.layers.get((view.ontology, PRIVATE, view.who))]
+    own = _own_layers(request, view)
     stating = [layer for layer in layers if _states(layer, row[0], knowledge.policy.open)] if row else []
     return bool(stating) and not any(layer in stating for layer in own)
 
 
+def _heads(layer: Layer) -> list[Literal]:
+    return [
+        head for entry in layer.outline.entries if isinstance(entry.statement, Rule) for head in entry.statement.heads
+    ]
+
+
 def _states(layer: Layer, case: Any, opened: frozenset[str]) -> bool:
     relations = (rows for predicate, rows in layer.relations.items() if predicate.name in opened and predicate.arity)
-    ruled = (head for entry in layer.outline.entries for head in getattr(entry.statement, "heads", ()))
     return any(case in rows.indexed((0,)) for rows in relations) or any(
-        head.predicate.name in opened and head.args[:1] == (case,) for head in ruled
+        head.predicate.name in opened and head.args[:1] == (case,) for head in _heads(layer)
     )
+
+
+def _own_layers(request: Request, view: View) -> list[Layer]:
+    private = request.agent.knowledge.layers.get(Home(view.ontology, PRIVATE, view.who))
+    return [*view.passing, *([private] if private else [])]
+
+
+async def _questions(request: Request, view: View, predicate: Predicate) -> list[Literal]:
+    """For the terms that the buyer's statements can reach, such as those of its own order; failing that, for all."""
+    everything = Literal(predicate, general(predicate).args)
+    plan, _, _, scope = await request.agent.reasoner.ready(view, everything)
+    stated: dict[Predicate, list[Row]] = {}
+    for layer in _own_layers(request, view):
+        for each, rows in layer.relations.items():
+            stated.setdefault(each, []).extend(rows)
+        for head in _heads(layer):
+            stated.setdefault(head.predicate, []).append(pattern_of(head, frozenset(scope.functions)))
+    questions = {}
+    for each, listed in stated.items():
+        for trace in plan.influence.traces([each]) if scope.ours.has(each.name) else ():
+            for row in listed:
+                pairs = zip(everything.args, trace, strict=True)
+                args = tuple(row[at] if at is not None and is_value(row[at]) else free for free, at in pairs)
+                questions[Literal(predicate, args)] = True
+    return [*questions] if questions and everything not in questions else [everything]
 
 
 async def _terms(request: Request, view: View) -> list[Literal]:
     agent = request.agent
     if not agent.policy.terms:
         raise RefusedError("this agent makes no proposals", hint="the operator can name the terms with --term")
-    files = agent.knowledge.files_of(view.ontology)
+    arities = agent.knowledge.files_of(view.ontology).arities
     terms: list[Literal] = []
     for name in agent.policy.terms:
-        for predicate in (
-            Predicate(name, arity, neg) for arity in files.arities.get(name, ()) for neg in (False, True)
-        ):
-            answers = await agent.reasoner.ask(view, Literal(predicate, general(predicate).args), request.limits)
-            for conflict in answers.conflicts:  # one among the terms' conditions may have cost a term
-                if not _is_anothers(request, view, conflict.literals[0].values):
-                    raise conflict_error(conflict)
-            for row in sorted(answers.undefined_table.rows, key=row_order):
-                if not _is_anothers(request, view, row):
-                    raise UnsettledError(f"the term {write_literal(Literal(predicate, row))} is undefined")
-            terms += [Literal(predicate, row) for row in answers.rows if not _is_anothers(request, view, row)]
+        for predicate in (Predicate(name, n, neg) for n in sorted(arities.get(name, ())) for neg in (False, True)):
+            rows = set()
+            for question in await _questions(request, view, predicate):
+                rows.update(await _concluded(request, view, question))
+            terms += [Literal(predicate, row) for row in sorted_rows(rows)]
     return terms
+
+
+async def _concluded(request: Request, view: View, question: Literal) -> list[Row]:
+    answers = await request.agent.reasoner.ask(view, question, request.limits)
+    await request.agent.runner.breathe()
+    names = [*map(Var, answers.variables)]
+
+    def buyers(table: Table) -> list[Row]:
+        rows = (instance(question, dict(zip(names, row, strict=True))).args for row in table.rows)
+        return [row for row in rows if not _is_anothers(request, view, row)]
+
+    for conflict in answers.conflicts:  # one among the terms' conditions may have cost a term
+        if not _is_anothers(request, view, conflict.literals[0].values):
+            raise conflict_error(conflict)
+    for row in sorted_rows(buyers(answers.undefined_table)):
+        raise UnsettledError(f"the term {write_literal(Literal(question.predicate, row))} is undefined")
+    return buyers(answers.table)
 
 
 async def call_for_proposals(request: Request) -> None:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from courteous.agent.files import LocatedTable
+from courteous.agent.influence import Influence, Trace
 from courteous.agent.layers import Entry, Layer
 from courteous.agent.privacy import merge
 from courteous.agent.scope import Slice
@@ -12,9 +13,10 @@ from courteous.agent.shapes import Shape, parameter
 from courteous.compiler.errors import InputError
 from courteous.compiler.kinds import ANYTHING
 from courteous.compiler.limits import Limits
+from courteous.compiler.passes.flatten import free_variables
 from courteous.compiler.pipeline import Compiler, Request, refuse_errors
 from courteous.compiler.runtime.values import Row
-from courteous.compiler.syntax.tree import Formula, Literal, Predicate, Rule
+from courteous.compiler.syntax.tree import Formula, Literal, Predicate, Rule, Var
 from courteous.compiler.syntax.walk import find
 from courteous.compiler.table import Table
 from courteous.prepared import Prepared
@@ -30,8 +32,8 @@ class Basis:
 
     def __init__(self, part: Slice) -> None:
         self.slice = part
-        ruleset, self.feeds = merge(part)
-        self.compiler = Compiler(ruleset)
+        self.ruleset, self.feeds = merge(part)
+        self.compiler = Compiler(self.ruleset)
         self.inputs = {predicate: (ANYTHING,) * predicate.arity for predicate in self.feeds}
 
     def check(self, entries: Sequence[Entry]) -> None:
@@ -84,6 +86,22 @@ class Plan:
             if predicate in absent and predicate not in basis.feeds:
                 hint = f"the operator can supply it with --facts, or let senders state it with --open {predicate.name}"
                 raise InputError(f"the input {predicate} is not supplied", hint=hint)
+
+    @cached_property
+    def variables(self) -> list[Var]:
+        """The parameters, and then the variables that an answer fills in."""
+        given = [*map(parameter, range(self.shape.parameters))]
+        return given + [each for each in free_variables(self.shape.formula) if each not in given]
+
+    @cached_property
+    def influence(self) -> Influence:
+        return Influence(self.basis.ruleset, self.shape.formula, self.variables)
+
+    @cached_property
+    def traces(self) -> dict[Predicate, set[Trace]]:
+        """For each stored relation that it reads, how a changed row bears on `variables`."""
+        influence, feeds = self.influence, self.basis.feeds.items()
+        return {read: influence.traces(name for name, each in feeds if each.predicate == read) for read in self.reads}
 
     def relations(self, layers: Sequence[Layer], values: Row) -> Relations:
         return [layers[each.layer].relations[each.predicate] if each else (values,) for each in self._sources]

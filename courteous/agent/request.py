@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from courteous.agent.agent import Agent
 
 Result = TypeVar("Result")
-_LONG = 20_000  # characters of content that take long enough to read to hold others up
+LONG = 20_000  # characters of content that take long enough to read to hold others up
 _KQML_ERRORS = {"refuse": "sorry", "failure": "error", "not-understood": "error"}
 _ENDS = frozenset([*_KQML_ERRORS, *_KQML_ERRORS.values()])
 
@@ -81,7 +81,7 @@ class Request:
         names = scope.names_for(self.who)
         try:
             found = (
-                read(text, names) if len(text) < _LONG else await self.agent.reasoner.aside(lambda: read(text, names))
+                read(text, names) if len(text) < LONG else await self.agent.reasoner.aside(lambda: read(text, names))
             )
         except CourteousError as error:
             raise NotUnderstoodError.of(error.diagnostics) from None

@@ -12,7 +12,8 @@ from courteous.agent.knowledge import PRIVATE, Change
 from courteous.agent.layers import Fact
 from courteous.agent.patterns import Patterns
 from courteous.agent.policy import ANONYMOUS, RefusedError
-from courteous.agent.subscription import ABOUT, STORED, TOLD, Key, Subscription, Told, Watch
+from courteous.agent.subscription import ABOUT, STORED, TOLD, Key, Subscription, Told
+from courteous.agent.watches import Watch
 from courteous.compiler.errors import CourteousError, LimitError
 from courteous.compiler.syntax.tree import Literal
 
@@ -104,7 +105,7 @@ class Router:
                 if subscription.request.who not in owners:
                     continue
                 if isinstance(subscription, Watch) and not subscription.takes_facts:
-                    subscription.tellers.update(dict.fromkeys(own.values(), teller))
+                    subscription.notice(own, teller)
                     self.refresh(subscription)
                 else:
                     self._queue(subscription, partial(subscription.on_stored, own, adds, teller))

@@ -69,6 +69,9 @@ class Runner:
             finally:
                 self._starting = False
 
+    async def _run(self, job: Job) -> None:
+        await job()
+
     async def _drain(self, lane: str) -> None:
         jobs = self._lanes[lane]
         try:
@@ -76,7 +79,7 @@ class Runner:
                 self._jobs += 1
                 if not self._jobs % _JOBS_PER_BREATH:
                     await self.breathe()
-                await jobs.popleft()()
+                await self._run(jobs.popleft())
                 self.start()
         finally:
             del self._lanes[lane]

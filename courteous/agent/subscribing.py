@@ -7,7 +7,8 @@ from courteous.acl.strings import Reader
 from courteous.agent.asking import subject_of, unknown_relation
 from courteous.agent.policy import NotUnderstoodError, RefusedError
 from courteous.agent.request import Request
-from courteous.agent.subscription import About, Subscription, Trigger, Value, Watch
+from courteous.agent.subscription import About, Subscription
+from courteous.agent.watches import Trigger, Value, Watch
 from courteous.compiler.errors import CourteousError, InputError
 from courteous.compiler.syntax.tree import Formula
 

@@ -9,10 +9,12 @@ from aiohttp import web
 from courteous.acl.content import language_of
 from courteous.agent.access import Access
 from courteous.agent.agent import Agent
+from courteous.agent.asking import MANY
 from courteous.agent.knowledge import View
 from courteous.agent.layers import Layer, Relation
 from courteous.agent.policy import ANONYMOUS, RefusedError
 from courteous.agent.recent import Recent
+from courteous.agent.request import LONG
 from courteous.agent.scope import Scope
 from courteous.agent.server.guard import json_response, token_of
 from courteous.compiler.errors import InputError, did_you_mean
@@ -23,8 +25,6 @@ from courteous.export import answers_json, facts_from_json, loads
 from courteous.tables.cases import CaseReader
 
 _FIELDS = {"query": str, "language": str, "ontology": str, "facts": dict}
-_LONG = 20_000  # bytes that take long enough to read to hold others up
-_MANY = 500  # answers, likewise
 
 
 def read_object(body: bytes, fields: Mapping[str, type]) -> dict[str, Any]:
@@ -60,7 +60,7 @@ class Decisions:
             conflicts = [{"literals": each["literals"]} for each in document["conflicts"]]
             return json_response({"status": status, **document, "conflicts": conflicts})
 
-        return respond() if len(answers) < _MANY else await self.agent.reasoner.aside(respond)
+        return respond() if len(answers) < MANY else await self.agent.reasoner.aside(respond)
 
     async def explain(self, request: web.Request) -> web.Response:
         view, formula = await self._read(request)
@@ -76,7 +76,7 @@ class Decisions:
 
     async def _read(self, request: web.Request) -> tuple[View, Formula]:
         body, knowledge = await request.read(), self.agent.knowledge
-        is_long, aside = len(body) > _LONG, self.agent.reasoner.aside
+        is_long, aside = len(body) > LONG, self.agent.reasoner.aside
         fields = await aside(lambda: read_object(body, _FIELDS)) if is_long else read_object(body, _FIELDS)
         if not fields["query"].strip():
             raise InputError("the request has no query", hint='write {"query": "discount(o1, ?P)"}')

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 from importlib.resources import files
 from itertools import islice
 from typing import Any
@@ -16,9 +17,10 @@ from courteous.agent.policy import RefusedError
 from courteous.agent.server.decisions import read_object
 from courteous.agent.server.guard import json_response, token_of
 from courteous.compiler.errors import CourteousError, Diagnostic, InputError, LimitError
+from courteous.compiler.files import decode, read_bytes
 from courteous.compiler.syntax.clp_writer import write_literal
 from courteous.compiler.syntax.formats import write_rules
-from courteous.compiler.syntax.tree import Literal
+from courteous.compiler.syntax.tree import Literal, Ruleset
 from courteous.compiler.table import sorted_rows
 from courteous.results import Conclusions
 from courteous.rules import Rules, parse
@@ -48,6 +50,16 @@ def _page(name: str, content_type: str) -> Handler:
     return handle
 
 
+def _as_written(ruleset: Ruleset) -> str:
+    """The `.clp` files themselves, with their comments, if they hold it all."""
+    places = {each.at[0]: each.at for each in ruleset if each.at}
+    names = [*dict.fromkeys(locator.place(index).file for locator, index in places.values())]
+    with suppress(CourteousError):
+        if all(name.lower().endswith(".clp") for name in names):
+            return "\n".join(decode(read_bytes(name), name) for name in names)
+    return write_rules(ruleset)
+
+
 def _copy(source: Files) -> dict[str, str]:
     """The operator's rules and tables as `.clp`."""
     lines = []
@@ -55,7 +67,7 @@ def _copy(source: Files) -> dict[str, str]:
         if len(table) > _MOST_ROWS:
             lines.append(f"% {_MOST_ROWS} of the {len(table):,} rows of {predicate}")
         lines += [f"{write_literal(Literal(predicate, row))}." for row in sorted_rows(islice(table.rows, _MOST_ROWS))]
-    rules = write_rules(source.survey.ruleset)
+    rules = _as_written(source.survey.ruleset)
     if not rules.strip():
         return {"rules": asset("example.clp"), "facts": "order(o1, 120).\norder(o2, 480).\nlate(o2).\n"}
     return {"rules": rules, "facts": "".join(f"{line}\n" for line in lines)}

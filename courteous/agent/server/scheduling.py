@@ -8,7 +8,7 @@ from concurrent.futures import Future
 from contextlib import suppress
 from typing import Any
 
-from courteous.agent.runner import Result, Runner
+from courteous.agent.runner import Job, Result, Runner
 from courteous.compiler.limits import Limits
 
 _log = logging.getLogger(__name__)
@@ -63,8 +63,12 @@ class Scheduler(Runner):
     def _finished(self, task: asyncio.Task[None]) -> None:
         self._tasks.discard(task)
         self._woken.discard(task)
-        if not task.cancelled() and (error := task.exception()):
-            _log.error("an internal error stopped some queued work", exc_info=error)
+
+    async def _run(self, job: Job) -> None:
+        try:
+            await job()
+        except Exception:  # the rest of the lane must still run
+            _log.exception("an internal error stopped some queued work")
 
     async def settle(self, lane: str) -> None:
         """Between two messages of one sender: let subscribers see the first, and finish the sender's own lane."""

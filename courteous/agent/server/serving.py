@@ -105,6 +105,8 @@ async def serving(
         agent.post.courier = courier = Courier(network.allow_post, policy.bounds, agent.router.unreachable)
         stack.callback(courier.stop)
         stack.callback(scheduler.stop)
+        for name in network.tokens.values():  # so that a message for one of them is never taken as ours
+            agent.post.absent.keep(name, True)
         await agent.start(residents)
 
         async def health(_: web.Request) -> web.Response:

@@ -29,6 +29,9 @@ MESSAGES = st.builds(
     ontology=TEXTS,
     conversation_id=TEXTS,
     reply_with=TEXTS,
+    in_reply_to=TEXTS,
+    protocol=TEXTS,
+    encoding=st.just("kqml"),
     reply_by=st.sampled_from(["", "20270131T120000000Z"]),
     extras=st.dictionaries(st.sampled_from(["aspect", "comment", "ontology-link"]), TEXTS, max_size=2),
 )

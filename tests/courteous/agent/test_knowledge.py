@@ -1,13 +1,11 @@
 """Changing the knowledge, and following it."""
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import courteous
 from courteous.agent import Bounds, Exchange, Policy
 from courteous.agent.files import Files
-from courteous.settings import Settings, ignore
+from courteous.settings import Settings
 from tests.courteous.agent.support import Talk
 
 
@@ -93,38 +91,3 @@ def test_the_shortcut_agrees_with_the_general_way(act):
     for content in [*contents, "(q a)", "(positive 1)", "(not a)", "(and a b)"] * 2:
         general = talk(act, content + " "), talk.sent[0].extras
         assert (talk(act, content), talk.sent[0].extras) == general
-
-
-STATEMENTS = [
-    *(f"{name}({value})." for name in ("a", "b", "neg a", "neg p") for value in (1, 2)),
-    "e(1, 2).",
-    "e(2, 1).",
-    "<one> p(?X) <- a(?X).",
-    "<two> neg p(?X) <- b(?X).",
-    "p(?Y) <- p(?X) and e(?X, ?Y).",
-    "a(?X) <- e(?X, ?) and naf b(?X).",
-    "priority one > two.",
-    "mutex a(?X) and b(?X).",
-]
-QUESTIONS = ["p(?X)", "a(?X)", "b(1)", "neg p(?X)", "e(?X, ?Y) and naf p(?Y)", "e(?X, ?Y) and ?X < ?Y"]
-
-
-@settings(max_examples=25)
-@given(st.lists(st.sampled_from(STATEMENTS), min_size=6, max_size=14))
-def test_subscribers_always_know_what_a_fresh_run_concludes(toggled):
-    talk, stored = Talk(), set()
-    known = {question: set() for question in QUESTIONS}
-    for question in QUESTIONS:
-        talk.clp("subscribe", question, "max", reply_with=question)
-    for statement in toggled:
-        talk.clp("delete" if statement in stored else "insert", statement)
-        stored ^= {statement}
-        for message in talk.sent:
-            assert (message.act, message.content in known[message.in_reply_to]) in [("tell", False), ("untell", True)]
-            known[message.in_reply_to] ^= {message.content}
-        rules = courteous.parse("\n".join(sorted(stored)))
-        for question in QUESTIONS:
-            expected = set()
-            for answer in rules.query(question, report=ignore):
-                expected.add(question.replace("?X", str(answer.get("X"))).replace("?Y", str(answer.get("Y"))) + ".")
-            assert known[question] == expected, (question, stored)

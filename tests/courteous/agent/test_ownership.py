@@ -75,6 +75,11 @@ def test_an_open_predicate_holds_where_we_are_silent():
     assert talk.holds("discount(you, 10)", "you")
 
 
+def test_a_proposal_has_only_the_buyers_terms():
+    assert seller().clp("cfp", "spent(me, 500)") == ["propose discount(me, 8)."]
+    assert seller().clp("cfp", "spent(me, 5)")[0].startswith("refuse")
+
+
 def test_labels_are_private():
     talk = Talk()
     talk.clp("insert", "<a> p. <b> neg p. priority a > b.")

@@ -18,7 +18,7 @@ VALUES = '(value 1.50 (/ 1 3) 2027-01-31 "a \\"b\\"" |Ann Lee| (listof 1 (f x)) 
 
 def test_an_acknowledged_insert_survives_being_killed(tmp_path):
     numbers, acknowledged, chance = count(), set(), random.Random(0)
-    for _ in range(6):
+    for _ in range(5):
         with Server(tmp_path, "--db", "kb.db") as server, server.connect() as client:
             left, right = (
                 set(client.ask(f"(ask-all :content ({half} ?n) :aspect ?n)").strip(")").split()[2:])

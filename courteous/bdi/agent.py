@@ -10,15 +10,15 @@ from typing import TYPE_CHECKING, Any
 
 from courteous.bdi.conditions import ordered
 from courteous.bdi.display import Cycle, intention_text
-from courteous.bdi.interpreter import Action, Event, Interpreter, Outcome, Step, make
+from courteous.bdi.interpreter import UNEVENTFUL, Action, Event, Interpreter, Outcome, Step, make
 from courteous.bdi.knowledge import Fact
-from courteous.bdi.points import Intention
-from courteous.bdi.tree import Do
+from courteous.bdi.points import Act, Intention
 from courteous.compiler.errors import InputError, LimitError, did_you_mean
 from courteous.compiler.runtime.conversion import Compound, to_python, to_value
-from courteous.compiler.runtime.values import Row, ValueTooLargeError
+from courteous.compiler.runtime.values import Row, String, ValueTooLargeError
 from courteous.compiler.source import Source
 from courteous.compiler.syntax.clp_conditions import ConditionParser
+from courteous.compiler.syntax.tree import Literal
 from courteous.compiler.table import Table
 from courteous.compiler.terms import is_value
 from courteous.results import Answers, Conclusion
@@ -95,16 +95,15 @@ class Agent:
         self.store = self._knowledge.store(self._knowledge.stated)
         self.events: deque[Event] = deque(filter(None, [library.plans.first_event]))
         self.intended: tuple[Intention, ...] = ()
-        self._interpreter = Interpreter(library.plans, self.store, self.choose, self.execute)
-        for step in library.document.steps:
-            if isinstance(step, Do):
-                self.require(step)
+        self._interpreter = Interpreter(library.plans, self.store, self.choose)
+        for action in library.document.attempts:
+            self.require(action)
 
-    def require(self, step: Do) -> None:
-        name = step.action.predicate.name
+    def require(self, action: Literal) -> None:
+        name = action.predicate.name
         if not callable(self._actions.get(name)):
             hint = did_you_mean(name, self._actions) or f"pass `actions={{{name!r}: FUNCTION}}`"
-            raise InputError(f"there is no function for the action {name}", step.action.at, hint)
+            raise InputError(f"there is no function for the action {name}", action.at, hint)
 
     def post(self, event: Written) -> None:
         """Queue an event. Each cycle takes up one."""
@@ -115,18 +114,30 @@ class Agent:
             raise InputError(f"no plan is triggered by {name}/{len(row)}", hint=hint)
         self.events.append((name, row))
 
+    def believe(self, observed: Observations) -> None:
+        """Store observations between two cycles, and drop the plans that they show achieved or impossible."""
+        self._knowledge.revise(self.store, self._facts(observed))
+        self.intended = self._interpreter.prune(self.intended)
+
     def execute(self, action: Action | None) -> Outcome:
         result: Any = None
         succeeded = True
         if action:
+            name, arguments = action
+            for value in arguments:
+                if type(value) is tuple or type(value) is String:
+                    arguments = tuple(map(to_python, arguments))
+                    break
             try:
-                result = self._actions[action[0]](*map(to_python, action[1]))
+                result = self._actions[name](*arguments)
             except ActionError as failure:
                 result, succeeded = failure.observed, False
-        if result is False:
-            succeeded = False
-        observed = () if result is None or type(result) is bool else self._facts(result)
-        return make(Outcome, (succeeded, observed, self._facts(self._observe()) if self._observe else ()))
+        if result is None and succeeded and not self._observe:
+            return UNEVENTFUL
+        observed = () if type(result) is bool else self._facts(result)
+        sensed = self._facts(self._observe()) if self._observe else ()
+        succeeded = succeeded and result is not False
+        return UNEVENTFUL if succeeded and not (observed or sensed) else make(Outcome, (succeeded, observed, sensed))
 
     def _facts(self, observed: Observations) -> list[Fact]:
         if observed is None:
@@ -155,7 +166,7 @@ class Agent:
 
     def _step(self) -> Step:
         events = self.events
-        step = self._interpreter.step(self.intended, events[0] if events else None)
+        step = self._interpreter.step(self.intended, events[0] if events else None, self.execute)
         if step.event:
             events.popleft()
         self.intended = step.remaining
@@ -173,11 +184,39 @@ class Agent:
 
     def run(self, max_cycles: int = MAX_CYCLES) -> None:
         """Run until a cycle finds nothing to do. After a `LimitError` it can be run further."""
-        for _ in range(max_cycles):
-            if self._step().chosen is None and not self.busy:
+        left = max_cycles
+        while left > 0:
+            step = self._step()
+            left -= 1
+            if step.chosen is None and not self.busy:
                 return
+            if len(step.remaining) == 1:
+                point = step.remaining[0].frames[-1][0]
+                if type(point) is Act and point.runs_on:
+                    left -= self._run_on(point, left)
         if self.busy:
             raise still_busy(max_cycles)
+
+    def _run_on(self, point: Act, most: int) -> int:
+        """Take the cycles in which the only intention goes from one action to the next, and count them.
+
+        While no event comes and no belief changes there is nothing to choose or to drop, so nothing is asked. The
+        first action that fails or observes anything has its cycle finished by the interpreter.
+        """
+        ((frames, priority, favoured),) = intended = self.intended
+        values, eventful, taken = frames[-1][1], False, 0
+        try:
+            while taken < most and point.runs_on and not self.events:
+                outcome = self.execute((point.name, point.arguments(self.store, values)))
+                taken += 1
+                if eventful := outcome is not UNEVENTFUL or self.intended is not intended:  # it may call `believe`
+                    break
+                point = point.next  # type: ignore[assignment]
+        finally:
+            self.intended = (make(Intention, ((*frames[:-1], (point, values)), priority, favoured)),)
+        if eventful:
+            self.intended = self._interpreter.step(self.intended, None, lambda _: outcome).remaining
+        return taken
 
     @property
     def beliefs(self) -> list[Conclusion]:
@@ -203,7 +242,7 @@ class Simulation(Agent):
         self.state = self.choose(self._environment.initial)
         self._waiting = False
 
-    def require(self, step: Do) -> None:
+    def require(self, action: Literal) -> None:
         """The environment has checked its own actions."""
 
     def execute(self, action: Action | None) -> Outcome:

@@ -12,7 +12,7 @@ from courteous.bdi.graph import Graph
 from courteous.bdi.interpreter import Step
 from courteous.bdi.plans import signed_literals
 from courteous.bdi.points import Act, Frame, Goal, points_from
-from courteous.bdi.tree import Achieve, Do, Document, Doing
+from courteous.bdi.tree import Achieve, Document, Doing
 from courteous.compiler.errors import InputError, did_you_mean
 from courteous.compiler.runtime.values import ComputationError, Row
 from courteous.compiler.syntax.tree import Literal, Var
@@ -42,7 +42,7 @@ def _known(document: Document, kind: str) -> tuple[str, list[str]]:
     if kind == "achieve":
         goals = [step.goal for step in document.steps if isinstance(step, Achieve)]
         return "goal", [str(literal.predicate) for goal in goals for literal, _ in signed_literals(goal)]
-    return "action", [str(step.action.predicate) for step in document.steps if isinstance(step, Do)]
+    return "action", [str(action.predicate) for action in document.attempts]
 
 
 def _future(frame: Frame, kind: str) -> list[Named]:

@@ -80,16 +80,32 @@ def check(library: Library, texts: Sequence[str], build: Callable[[], Graph]) ->
     """The properties are compiled first, so that a mistake in one does not wait for the graph."""
     properties = [*map(read_property, texts)] or [*library.document.properties, ATTEMPTS_CAN_SUCCEED]
     compiled = [_Compiled(library, each) for each in properties]
+    constraints = [_Compiled(library, each) for each in library.document.fairness]
     graph = build()
-    depths = [depth for each in properties for depth in _suppositions(each.claim)]
+    depths = [depth for each in (*properties, *library.document.fairness) for depth in _suppositions(each.claim)]
     if depths:
         graph.add_alternatives(max(depths))
     for plan in graph.unused_plans():
         if plan not in library.plans.unused:  # those were reported as the file was read
             message = f"the plan {plan.name} never runs in the declared environment, so nothing is checked of it"
             library.settings.report(diagnostic(message, plan.at, severity="warning"))
-    model = Model(graph)
+    model = _fair_model(graph, constraints)
     return [each.verdict(model) for each in compiled]
+
+
+def _fair_model(graph: Graph, constraints: Sequence[_Compiled]) -> Model:
+    """A situation with no fair path is an error, since any `AF` would hold in it for want of a path to fail on."""
+    model = Model(graph)
+    for constraint in constraints:
+        model.fair += [labelling[constraint.claimed.claim] for _, labelling in constraint.labellings(Model(graph))]
+        if stuck := set(range(graph.actual)) - model.always(model.everything):
+            world, beliefs, *_ = graph.describe(min(stuck))
+            hint = "fairness may only rule out bad luck: name something that is always still possible"
+            raise InputError(f"no path is fair from s{min(stuck)} ({world}; {beliefs})", constraint.claimed.at, hint)
+    if constraints:  # where that is so only in a belief alternative, every path counts
+        hopeless = model.everything - model.always(model.everything)
+        model.fair = [states | hopeless for states in model.fair]
+    return model
 
 
 def _suppositions(claim: Claim) -> Iterator[int]:
@@ -107,7 +123,7 @@ def _suppositions(claim: Claim) -> Iterator[int]:
 class _Compiled:
     def __init__(self, library: Library, claimed: Property) -> None:
         self._library = library
-        self._property = claimed
+        self.claimed = claimed
         self._given = free_variables(claimed.given)
         environment = library.environment
         cases, store = environment.query(claimed.given, (), self._given, claimed.at), environment.knowledge.store()
@@ -157,12 +173,15 @@ class _Compiled:
     def _states(self, graph: Graph, values: Row, part: Holds | Doing) -> States:
         return self._atoms[id(part)](graph, values)
 
-    def verdict(self, model: Model) -> Verdict:
-        graph, claim = model.graph, self._property.claim
+    def labellings(self, model: Model) -> Iterator[tuple[Row, Labelling]]:
         for values in self._cases:
-            labelling = Labelling(model, partial(self._states, graph, values))
+            yield values, Labelling(model, partial(self._states, model.graph, values))
+
+    def verdict(self, model: Model) -> Verdict:
+        graph, claim = model.graph, self.claimed.claim
+        for values, labelling in self.labellings(model):  # noqa: B007
             if failing := [state for state in graph.initial if state not in labelling[claim]]:
                 break
         case = ", ".join(f"?{each.name} = {show(value)}" for each, value in zip(self._given, values, strict=True))
         explain = partial(labelling.explain, claim, (failing or graph.initial)[0])
-        return Verdict(self._property.name, not failing, case, graph, explain)
+        return Verdict(self.claimed.name, not failing, case, graph, explain)

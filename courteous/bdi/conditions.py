@@ -128,6 +128,8 @@ class Conditions:
         return is_value(constants) and self._functions.keys().isdisjoint(find(str, constants))
 
     def computation(self, terms: tuple[Term, ...], given: Sequence[Var], at: Position | None) -> Computation:
+        if terms == tuple(given):
+            return lambda store, values: values
         if self._are_known(terms, given):
             pick, constants = _arranger(terms, given)
             return lambda store, values: pick(values + constants)

@@ -24,10 +24,14 @@ class Path(NamedTuple):
 
 
 class Model:
-    """A graph, ready to be walked backwards."""
+    """A graph, ready to be walked backwards. A path counts only if it comes to each `fair` set again and again.
 
-    def __init__(self, graph: Graph) -> None:
+    Such a path must go on from every situation. Fairness then changes nothing but which loops count.
+    """
+
+    def __init__(self, graph: Graph, fair: Sequence[States] = ()) -> None:
         self.graph = graph
+        self.fair = [*fair]
         self.everything = set(range(len(graph)))
 
     @cached_property
@@ -50,6 +54,18 @@ class Model:
                     pending.append(earlier)
         return found
 
+    def always(self, within: States) -> States:
+        """Where some fair path keeps to `within` for ever."""
+        if not self.fair:
+            return self.everything - self.until(self.everything, self.everything - within, True)
+        return self.until(within, set().union(*self._loops(within)), False)
+
+    def _loops(self, within: States) -> list[States]:
+        """The parts of `within` that a fair path can go round for ever."""
+        inside = {state: [each for each in self.graph.successors[state] if each in within] for state in within}
+        parts = (set(part) for part in components(inside) if is_cyclic(inside, part))
+        return [part for part in parts if not any(map(part.isdisjoint, self.fair))]
+
     def path(self, starts: Iterable[int], through: Container[int], goal: Container[int]) -> tuple[int, ...]:
         """A shortest one, or none."""
         previous: dict[int, int | None] = dict.fromkeys(starts)
@@ -67,11 +83,15 @@ class Model:
         return ()
 
     def lasso(self, start: int, within: States) -> Path:
-        """The nearest loop. Each state of `within` has a successor in it."""
-        inside = {state: [each for each in self.graph.successors[state] if each in within] for state in within}
-        looping = {state for part in components(inside) if is_cyclic(inside, part) for state in part}
-        stem = self.path([start], within, looping)
-        return Path(stem + self.path(inside[stem[-1]], within, stem[-1:])[:-1], len(stem) - 1)
+        """The nearest fair loop. There is one in `within`."""
+        part_of = {state: part for part in self._loops(within) for state in part}
+        stem = self.path([start], within, part_of)
+        loop, part = stem[-1:], part_of[stem[-1]]
+        for wanted in self.fair:
+            if wanted.isdisjoint(loop):
+                loop += self.path(loop[-1:], part, part & wanted)[1:]
+        loop += self.path(self.graph.successors[loop[-1]], part, loop[:1])[:-1]
+        return Path(stem[:-1] + loop, len(stem) - 1)
 
 
 class Labelling:
@@ -91,7 +111,6 @@ class Labelling:
     def _modal(self, operator: str, operands: Sequence[Claim]) -> States:
         model, everything, graph = self._model, self._model.everything, self._model.graph
         first, *others = (self[operand] for operand in operands)
-        every = operator[0] == "A"
         match operator:
             case "not":
                 return everything - first
@@ -108,11 +127,18 @@ class Labelling:
                 return {state for state, successors in enumerate(graph.successors) if first.issuperset(successors)}
             case "EX":
                 return {earlier for state in first for earlier in model.predecessors[state]}
-            case "AF" | "EF":
-                return model.until(everything, first, every)
-            case "AG" | "EG":
-                return everything - model.until(everything, everything - first, not every)
-        return model.until(first, others[0], every)
+            case "EF":
+                return model.until(everything, first, False)
+            case "AG":
+                return everything - model.until(everything, everything - first, False)
+            case "EG":
+                return model.always(first)
+            case "AF":
+                return everything - model.always(everything - first)
+            case "EU":
+                return model.until(first, others[0], False)
+        waiting = everything - others[0]
+        return everything - model.until(waiting, waiting - first, False) - model.always(waiting)
 
     def _where(self, claim: Claim, truth: bool) -> States:
         return self[claim] if truth else self._model.everything - self[claim]

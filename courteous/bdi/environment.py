@@ -9,7 +9,7 @@ from courteous.bdi.conditions import matching, ordered
 from courteous.bdi.interpreter import Action, Event, Outcome
 from courteous.bdi.knowledge import Fact, Knowledge, Snapshot, restore, snapshot
 from courteous.bdi.runners import Condition
-from courteous.bdi.tree import SEND, Change, Do, Document
+from courteous.bdi.tree import SEND, Change, Document
 from courteous.compiler.analysis.graphs import reachable
 from courteous.compiler.analysis.lint import check_uses
 from courteous.compiler.errors import InputError, did_you_mean
@@ -62,7 +62,7 @@ class Environment:
 
     def _check_actions(self, document: Document) -> None:
         declared = {action.head.predicate: action for action in document.actions}
-        for action in (step.action for step in document.steps if isinstance(step, Do)):
+        for action in document.attempts:
             if action.predicate[:2] in self._outcomes or action.predicate.name == SEND:
                 continue
             if action.predicate not in declared:

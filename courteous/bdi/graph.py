@@ -13,11 +13,11 @@ from courteous import drawing
 from courteous.backends.watchdog import out_of_memory, out_of_time
 from courteous.bdi.alternatives import Alternatives
 from courteous.bdi.display import Cycle, intention_text, listed
-from courteous.bdi.interpreter import Action, Event, Interpreter, Item, Outcome, Step
+from courteous.bdi.interpreter import Event, Execute, Interpreter, Item, Outcome, Step
 from courteous.bdi.knowledge import Snapshot, restore, snapshot
 from courteous.bdi.points import Intention
 from courteous.bdi.tree import Plan
-from courteous.compiler.errors import LimitError
+from courteous.compiler.errors import LimitError, diagnostic
 from courteous.compiler.runtime.values import Row
 from courteous.tables.grid import plural
 
@@ -89,7 +89,7 @@ class Graph:
         self._possibilities = cache(library.environment.possibilities)
         self._replay = _Replay()
         self._store = library.knowledge.store(library.knowledge.stated)
-        self._interpreter = Interpreter(library.plans, self._store, self._replay, self._execute)
+        self._interpreter = Interpreter(library.plans, self._store, self._replay)
         self._relations: dict[frozenset[Row], frozenset[Row]] = {}  # one copy of each
         self._minds: dict[object, Mind] = {}
         self._deliberations: dict[object, list[Mind]] = {}
@@ -138,6 +138,7 @@ class Graph:
         number = self.numbers.setdefault(situation, len(self.situations))
         if number == len(self.situations):
             if number >= self._max_states:
+                del self.numbers[situation]
                 raise self._too_many()
             self.situations.append(situation)
             self.successors.append({})
@@ -148,7 +149,7 @@ class Graph:
         if self.actual:
             hint = (
                 f"only {self.actual:,} can happen; belief alternatives double with each atom that the agent has no "
-                "belief about, and `graph --no-alternatives` leaves them out"
+                "belief about"
             )
         return LimitError(f"the graph has more than {self._max_states:,} situations", hint=hint)
 
@@ -159,8 +160,7 @@ class Graph:
             edges: dict[int, bool] = {}
             for reached, outcome, event in self._possibilities(world, mind.step.action):
                 if outcome not in mind.after:
-                    self._outcome: Outcome | None = outcome
-                    self._conclude(mind, self._step(mind.before, mind.step.event, mind.choices), outcome)
+                    self._conclude(mind, self._step(mind.before, mind.step.event, mind.choices, _giving(outcome)))
                 configuration, succeeded = mind.after[outcome]
                 for following in self._deliberate(configuration, event, reached):
                     number = self._number(reached, following)
@@ -168,18 +168,13 @@ class Graph:
             self.successors[self._explored] = edges
             self._explored += 1
 
-    def _execute(self, action: Action | None) -> Outcome:
-        """The outcome that is being tried. While a mind is only being found, any real one will do."""
-        self._outcome = self._outcome or self._possibilities(self._world, action)[0].outcome
-        return self._outcome
-
-    def _step(self, before: Configuration, event: Event | None, choices: Sequence[int]) -> Step:
+    def _step(self, before: Configuration, event: Event | None, choices: Sequence[int], execute: Execute) -> Step:
         restore(self._store, before.beliefs)
         self._replay.start(choices)
-        return self._interpreter.step(before.intentions, event)
+        return self._interpreter.step(before.intentions, event, execute)
 
-    def _conclude(self, mind: Mind, step: Step, outcome: Outcome) -> None:
-        mind.after[outcome] = Configuration(self._beliefs(), step.remaining), step.succeeded
+    def _conclude(self, mind: Mind, step: Step) -> None:
+        mind.after[step.outcome] = Configuration(self._beliefs(), step.remaining), step.succeeded
 
     def _deliberate(self, before: Configuration, event: Event | None, world: Snapshot) -> list[Mind]:
         """Each mind that the interpreter's choices allow."""
@@ -190,7 +185,7 @@ class Graph:
         for choices, step in self._alternative_steps(before, event, world):
             self._keep_to_limits()
             mind = self._minds.setdefault(identity(before.beliefs, step), Mind(before, choices, step))
-            self._conclude(mind, step, step.outcome)
+            self._conclude(mind, step)
             found[mind] = None
         minds = self._deliberations[key] = [*found]
         return minds
@@ -201,8 +196,8 @@ class Graph:
         """The step for each series of choices. The store holds its result until the next is asked for."""
         choices: list[int] = []
         while True:
-            self._world, self._outcome = world, None
-            step = self._step(before, event, choices)
+            # A mind is only being found, so any real outcome will do.
+            step = self._step(before, event, choices, lambda action: self._possibilities(world, action)[0].outcome)
             yield tuple(self._replay.choices), step
             if not (choices := self._replay.following()):
                 return
@@ -217,8 +212,8 @@ class Graph:
                 for world, outcome, event in self._possibilities(here.world, here.mind.step.action)
                 if world == there.world and there.mind in self._deliberate(here.mind.after[outcome][0], event, world)
             ]
-            self._outcome = max(ways, key=lambda outcome: here.mind.after[outcome][1])
-            step = self._step(before, here.mind.step.event, choices)
+            best = max(ways, key=lambda outcome: here.mind.after[outcome][1])
+            step = self._step(before, here.mind.step.event, choices, _giving(best))
             yield Cycle(step, self.library.knowledge)
             # Several configurations can lead to one mind, each dropping other things on the way.
             before = Configuration(self._beliefs(), step.remaining)
@@ -244,6 +239,33 @@ class Graph:
         What follows has new minds, with alternatives of their own. `depth` limits those rounds; 0 follows none.
         """
         self._start_clock()
+        try:
+            self._suppose(depth)
+        except LimitError:
+            self._keep_actual()
+            raise
+
+    def add_alternatives_that_fit(self) -> None:
+        """All of them; or none, if they would pass a limit or make a graph too large to lay out that was not."""
+        bound = self._max_states
+        self._max_states = min(bound, MAX_DRAWN) if self.actual <= MAX_DRAWN else bound
+        try:
+            self.add_alternatives()
+        except LimitError as error:
+            message = f"the belief alternatives are left out, because with them {error.message}"
+            hint = "`--alternatives` adds them, up to --max-states"
+            self.library.settings.report(diagnostic(message, hint=hint, severity="warning"))
+        finally:
+            self._max_states = bound
+
+    def _keep_actual(self) -> None:
+        for situation in self.situations[self.actual :]:
+            del self.numbers[situation]
+        del self.situations[self.actual :], self.successors[self.actual :]
+        self.alternatives.clear()
+        self._explored = self.actual
+
+    def _suppose(self, depth: int | None) -> None:
         agreeing = Alternatives(self.library, {world for world, _ in self.situations[: self.actual]})
         for _ in count() if depth is None else range(depth or 1):
             for _, mind in self.situations[:]:
@@ -289,12 +311,22 @@ class Graph:
                 event = Cycle(self.situations[target].mind.step, self.library.knowledge).event
                 label = "\n".join(filter(None, [deed + " fails" * (not succeeds), f"then {event}" if event else ""]))
                 picture.edges.append(drawing.Edge(number, target, label, colour="grey" if succeeds else "red"))
-            for other in self.alternatives.get(mind, ()):
-                mutual = number in self.alternatives[mind]
-                if other > number or not mutual:
-                    arrows: drawing.Arrows = "both" if mutual else "forward"
-                    picture.edges.append(drawing.Edge(number, other, "B", "dashed", "amber", arrows, ranks=False))
+        for source, target, arrows in self._belief_links():
+            picture.edges.append(drawing.Edge(source, target, "B", "dashed", "amber", arrows, ranks=False))
         return picture.draw(format, self.library.settings.timeout)
+
+    def _belief_links(self) -> Iterator[tuple[int, int, drawing.Arrows]]:
+        """A mind's alternatives make a chain, not a clique. A situation in which it is mistaken points to the first."""
+        possible = {number for numbers in self.alternatives.values() for number in numbers}
+        for numbers in self.alternatives.values():
+            yield from ((one, other, "both") for one, other in pairwise(numbers))
+        for number, (_, mind) in enumerate(self.situations):
+            if number not in possible and mind in self.alternatives:
+                yield number, self.alternatives[mind][0], "forward"
+
+
+def _giving(outcome: Outcome) -> Execute:
+    return lambda _: outcome
 
 
 def identity(beliefs: Snapshot, step: Step) -> object:

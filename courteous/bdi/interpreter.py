@@ -32,6 +32,7 @@ class Outcome(NamedTuple):
     sensed: Sequence[Fact] = ()  # afterwards, whatever was done
 
 
+UNEVENTFUL = Outcome()
 Execute = Callable[[Action | None], Outcome]  # it gets None in a cycle that does nothing to the world
 
 
@@ -53,17 +54,16 @@ class Step(NamedTuple):
 
 
 class Interpreter:
-    def __init__(self, plans: Plans, beliefs: Store, choose: Chooser, execute: Execute) -> None:
+    def __init__(self, plans: Plans, beliefs: Store, choose: Chooser) -> None:
         self.beliefs = beliefs
         self._triggered = plans.triggered
         self._revise = plans.knowledge.revise
         self._choose = choose
-        self._execute = execute
         self._dropped: list[tuple[str, Frame]] = []
         self._arguments: Row = ()  # of the action that a plan was last followed to
         self._tests = 0
 
-    def step(self, intentions: tuple[Intention, ...], event: Event | None) -> Step:
+    def step(self, intentions: tuple[Intention, ...], event: Event | None, execute: Execute) -> Step:
         """Take up an event, attempt one action, observe, and drop what is achieved or impossible."""
         beliefs = self.beliefs
         dropped = self._dropped = []
@@ -78,7 +78,7 @@ class Interpreter:
 
         point, values = chosen.frames[-1] if chosen else (None, ())
         action = (point.name, self._arguments) if type(point) is Act else None
-        succeeded, observed, sensed = outcome = self._execute(action)
+        succeeded, observed, sensed = outcome = execute(action)
         revised = self._update(point, values) if type(point) is Revise else ()
         if observed:
             self._revise(beliefs, observed)
@@ -115,6 +115,11 @@ class Interpreter:
                 remaining,
             ),
         )
+
+    def prune(self, intentions: Sequence[Intention]) -> tuple[Intention, ...]:
+        """What is left of them once the beliefs have changed between two cycles."""
+        self._dropped = []
+        return _distinct([each._replace(frames=frames) for each in intentions if (frames := self._drop(each.frames))])
 
     def _adopt(self, event: Event, intentions: tuple[Intention, ...]) -> tuple[Frame | None, tuple[Intention, ...]]:
         candidates = self._candidates(self._triggered.get((event[0], len(event[1])), ()), event[1], None)

@@ -12,6 +12,7 @@ from courteous.bdi.agent import Agent, Observations, Simulation
 from courteous.bdi.environment import Environment
 from courteous.bdi.graph import MAX_STATES, Graph
 from courteous.bdi.knowledge import Knowledge
+from courteous.bdi.lint import loose_ends, repeats
 from courteous.bdi.plans import Plans
 from courteous.bdi.reader import read_bdi
 from courteous.bdi.runners import Condition
@@ -58,7 +59,7 @@ class Library:
     def __init__(self, document: Document, folder: Path, rules: Ruleset, facts: Facts, settings: Settings) -> None:
         self.document = document
         self.settings = settings
-        refuse_errors(_repeats(document))
+        refuse_errors(repeats(document))
         for name, at in document.includes:
             rules += read_rule_file(_beside(folder, name, at))
         given = facts if isinstance(facts, list | tuple | set | Iterator) else [] if facts is None else [facts]
@@ -83,7 +84,7 @@ class Library:
         self.knowledge = Knowledge(survey.ruleset, problem.tables, beliefs, settings)
         self.knowledge.store(self.knowledge.stated)
         self.plans = Plans(document, self.knowledge)
-        findings += self.unknown(tuple(asked))
+        findings += [*self.unknown(tuple(asked)), *loose_ends(document)]
         for plan in self.plans.unused:
             findings.append(diagnostic(f"no `achieve` can reach the plan {plan.name}", plan.at, severity="warning"))
         for finding in findings:
@@ -122,10 +123,12 @@ class Library:
     def simulate(self, seed: int = 0) -> Simulation:
         return Simulation(self, seed)
 
-    def graph(self, max_states: int = MAX_STATES, alternatives: bool = True) -> Graph:
-        """The agent computation graph, with or without the situations that the agent only takes to be possible."""
+    def graph(self, max_states: int = MAX_STATES, alternatives: bool | None = None) -> Graph:
+        """The agent computation graph. By default it has what the agent only believes possible, if that fits."""
         graph = Graph(self, max_states)
-        if alternatives:
+        if alternatives is None:
+            graph.add_alternatives_that_fit()
+        elif alternatives:
             graph.add_alternatives()
         return graph
 
@@ -151,15 +154,3 @@ def _conditions(document: Document) -> list[Formula]:
             case Achieve(part) | If(part) | While(part):
                 parts.append(part)
     return [part for part in parts if part is not None]
-
-
-def _repeats(document: Document) -> Iterator[Diagnostic]:
-    named = [
-        *((f"the plan {plan.name}", plan.at) for plan in document.plans),
-        *((f"the action {action.head.predicate}", action.head.at) for action in document.actions),
-        *((f"the property {each.name}", each.at) for each in document.properties),
-    ]
-    first = dict(reversed(named))
-    for name, at in named:
-        if first[name] is not at:
-            yield diagnostic(f"{name} is defined twice", at, notes=[("the other one", first[name])])

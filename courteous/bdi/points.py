@@ -56,6 +56,11 @@ class Act(Onward):
     arguments: Computation
     pre: Condition | None  # these two are given the arguments
     post: Condition | None
+    runs_on: bool = field(init=False)  # the next step is an action too, and neither has a condition to ask
+
+    def __post_init__(self) -> None:
+        bare = all(type(each) is Act and not (each.pre or each.post) for each in (self, self.next))
+        self.runs_on = bare and self.next.scope == self.scope
 
 
 @dataclass(eq=False, slots=True)

@@ -38,7 +38,7 @@ class PropertyParser(ConditionParser):
 
     def property_cases(self) -> Formula:
         given = self.formula() if self.accept("given") else TRUE
-        self.expect(":", "write `property NAME: CLAIM.` or `property NAME given CONDITION: CLAIM.`")
+        self.expect(":", "write `property NAME: CLAIM.` or `fair: CLAIM.`, with any `given CONDITION` before the colon")
         self._cases = tuple(free_variables(given))
         return given
 

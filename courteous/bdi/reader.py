@@ -5,6 +5,7 @@ from typing import Any
 
 from courteous.bdi.property_reader import PropertyParser
 from courteous.bdi.tree import (
+    SET_ALARM,
     Achieve,
     ActionDeclaration,
     Body,
@@ -21,19 +22,33 @@ from courteous.bdi.tree import (
 from courteous.compiler.errors import InputError
 from courteous.compiler.source import Position, Source
 from courteous.compiler.syntax.clp_reader import StatementParser
-from courteous.compiler.syntax.tree import Literal, Predicate, Rule, Statement, Var
+from courteous.compiler.syntax.tree import TRUE, Literal, Predicate, Rule, Statement, Var
 
-_KEYWORDS = ("agent", "rules", "facts", "plan", "action", "initially", "outcome", "event", "property")
+_KEYWORDS = ("agent", "rules", "facts", "plan", "action", "initially", "outcome", "event", "property", "fair")
 _NO_RULE = Rule((Literal(Predicate("", 0, False, "bdi"), ()),))  # holds the place of a statement of ours in the ruleset
 _ENDS_BODY = frozenset([".", "else", "end", ""])
+# A declared environment has no clock, so an alarm that is set may ring after any cycle.
+_ALARMS = """
+    outcome set_alarm(?, ?Label) causes alarm_set(?Label).
+    event alarm(?Label) given alarm_set(?Label) causes neg alarm_set(?Label)."""
 
 
 def read_bdi(source: Source) -> Document:
-    parser = _Parser(source)
-    parser.document.ruleset = tuple(statement for statement in parser.ruleset() if statement != _NO_RULE)
-    if not parser.document.plans:
+    document = _read(source)
+    if not document.plans:
         hint = "write one, as in `plan greet on start do wave.`; a file of rules goes after the agent's file"
         raise InputError("this file has no plans", (source, 0), hint)
+    modelled = {change.head.predicate for change in document.outcomes}
+    if Predicate(SET_ALARM, 2) in {action.predicate for action in document.attempts} - modelled:
+        alarms = _read(Source(_ALARMS, "<alarms>"))
+        document.outcomes += alarms.outcomes
+        document.events += alarms.events
+    return document
+
+
+def _read(source: Source) -> Document:
+    parser = _Parser(source)
+    parser.document.ruleset = tuple(statement for statement in parser.ruleset() if statement != _NO_RULE)
     return parser.document
 
 
@@ -44,7 +59,9 @@ class _Parser(StatementParser, PropertyParser):
 
     def statement(self) -> Statement:
         document, at = self.document, self.here
-        if self.peek(1) == "(" or not self.accept_prefix(*_KEYWORDS):
+        if self.peek().lower() == "fair" and self.peek(1).lower() in (":", "given"):
+            self.take()
+        elif self.peek(1) == "(" or not self.accept_prefix(*_KEYWORDS):
             return super().statement()
         match self.peek(-1).lower():
             case "agent":
@@ -65,6 +82,9 @@ class _Parser(StatementParser, PropertyParser):
                 document.outcomes.append(self._change("an action", signals=self._event, fails=lambda: True))
             case "event":
                 document.events.append(self._change("an event"))
+            case "fair":
+                given = self.property_cases()
+                document.fairness.append(Property("fair", self.claim(), at, given))
             case _:
                 name, given = self.name("the property's name"), self.property_cases()
                 document.properties.append(Property(name, self.claim(), at, given))
@@ -130,7 +150,8 @@ class _Parser(StatementParser, PropertyParser):
         self.take()
         if word in ("believe", "forget"):
             return Update(word, self._literals())
-        test = self.formula()
+        forever = self.peek().lower() == "true" and self.peek(1).lower() == "do" and self.take()
+        test = TRUE if forever else self.formula()
         if word == "achieve":
             return Achieve(test, at)
         self.expect("then" if word == "if" else "do")

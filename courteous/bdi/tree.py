@@ -10,6 +10,8 @@ from courteous.compiler.syntax.tree import TRUE, Formula, Literal, Ruleset, Term
 START = "start"  # the event that begins every run
 MESSAGE = "message"  # the event that an ACL message is
 SEND = "send"  # the action that sends one
+SET_ALARM = "set_alarm"  # the action that asks for an event later
+ALARM = "alarm"  # that event
 
 
 @dataclass(frozen=True, slots=True)
@@ -132,6 +134,7 @@ class Document:
     outcomes: list[Change] = field(default_factory=list)
     events: list[Change] = field(default_factory=list)
     properties: list[Property] = field(default_factory=list)
+    fairness: list[Property] = field(default_factory=list)  # what is true again and again on every path that counts
 
     @property
     def changes(self) -> list[Change]:
@@ -140,6 +143,11 @@ class Document:
     @property
     def steps(self) -> list[Step]:
         return [step for plan in self.plans for step in steps_in(plan.body)]
+
+    @property
+    def attempts(self) -> list[Literal]:
+        """The actions in the plans."""
+        return [step.action for step in self.steps if isinstance(step, Do)]
 
 
 def steps_in(body: Body) -> list[Step]:

@@ -60,19 +60,23 @@ def run(job: Job, file: str, seed: int, events: tuple[str, ...], max_cycles: int
 @command.command("graph")
 @_arguments
 @click.option("--format", type=click.Choice(FORMATS), help="By default dot, or as the output file's name says.")
-@click.option("--no-alternatives", is_flag=True, help="Leave out what the agent only believes possible.")
+@click.option(
+    "--alternatives/--no-alternatives",
+    default=None,
+    help="Draw what the agent only believes possible. By default, if it fits.",
+)
 @_max_states
 @output_option
 @job_options
 def graph(
-    job: Job, file: str, format: str | None, no_alternatives: bool, max_states: int | None, output: str | None
+    job: Job, file: str, format: str | None, alternatives: bool | None, max_states: int | None, output: str | None
 ) -> None:
     """Draw every situation that the agent can reach."""
     from courteous.bdi.graph import MAX_STATES
 
     library = _library(job, file)
     with job.settings.phase("building the graph"):
-        built = library.graph(max_states or MAX_STATES, not no_alternatives)
+        built = library.graph(max_states or MAX_STATES, alternatives)
     with job.settings.phase("drawing"):
         write(built.draw(format or format_for(output)), output)
     report(built.summary)

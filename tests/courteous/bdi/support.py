@@ -21,7 +21,7 @@ def agent(text, seed=0, observe=None, **results):
     def function(result):
         return lambda *_: result.pop(0) if isinstance(result, list) else result
 
-    names = {step.action.predicate.name for step in library.document.steps if hasattr(step, "action")}
+    names = {action.predicate.name for action in library.document.attempts}
     return library.agent({name: function(results.get(name)) for name in names}, observe, seed)
 
 

@@ -2,13 +2,15 @@
 
 from datetime import date
 from decimal import Decimal
+from functools import partial
+from random import Random
 
 import pytest
 
 import courteous
 from courteous import bdi
-from courteous.compiler.errors import InputError
-from tests.courteous.bdi.support import actions, agent, parse
+from courteous.compiler.errors import InputError, LimitError
+from tests.courteous.bdi.support import actions, agent, parse, random_agent
 
 LOOK = "input at(place). input lit(). plan p on start do look; rest."
 
@@ -121,3 +123,54 @@ def test_rules_and_tables_extend_the_beliefs(tmp_path):
     library = bdi.load(tmp_path / "shop.bdi", rules, {"batch": [("atlas", 12), ("globe", 6)]})
     assert library.name == "shop"
     assert actions(library.agent({"order": lambda *_: None})) == "order(atlas, 12)"
+
+
+def test_beliefs_can_be_given_between_cycles():
+    running = agent("input ok(). input key(). plan p on go context ok do a; b. plan q on go pre key priority 1 do c.")
+    running.believe("ok")
+    running.post("go")
+    assert str(running.step().action) == "a"
+    running.believe(["neg ok", ("key",)])
+    assert running.intentions == [] and actions(running, "go") == "c"
+
+
+def history(library, seed, advance):
+    """All that an agent does in 60 cycles, with actions that now and then observe, fail, raise, post or believe."""
+    luck, done = Random(seed), []
+
+    def act(name):
+        done.append(name)
+        literal = luck.choice(["p", "q", "r", "neg p", "neg q", "neg r"])
+        match luck.randrange(16):
+            case 0:
+                return False
+            case 1 | 2:
+                return literal
+            case 3:
+                running.post("e")
+            case 4:
+                running.believe(literal)
+            case 5 if len(done) > 10:
+                raise KeyError(name)
+        return None
+
+    running = library.agent({name: partial(act, name) for name in "abcxy"}, seed=seed)
+    try:
+        advance(running)
+    except (KeyError, LimitError) as error:
+        done.append(isinstance(error, KeyError))
+    return done, running.beliefs, running.intentions
+
+
+def one_by_one(running):
+    for _ in zip(range(60), running.cycles(), strict=False):
+        pass
+    if running.busy:
+        raise LimitError("still busy")
+
+
+def test_run_does_what_single_steps_do():
+    for seed in range(40):
+        library = parse(random_agent(Random(seed)).replace(" do ", " do x; y; x; "))
+        for luck in range(10):
+            assert history(library, luck, lambda running: running.run(60)) == history(library, luck, one_by_one)

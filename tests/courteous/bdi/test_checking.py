@@ -111,7 +111,7 @@ def test_exploring_only_some_alternatives_changes_no_verdict():
     for seed in range(25):
         library = parse(random_agent(Random(seed)) + " action z. plan z on never do a; b; c.")
         try:
-            whole = library.graph(2000)
+            whole = library.graph(2000, alternatives=True)
         except LimitError:
             continue
         for claim, verdict in zip(claims, whole.check(*claims), strict=True):
@@ -150,3 +150,42 @@ def test_mistakes_in_a_claim(graph, claim, message):
 def test_a_mistake_is_found_before_the_graph_is_built():
     with pytest.raises(InputError, match="no action b/0"):
         bdi.parse("action a. plan p on start do a; a.").check("EF do(b)", max_states=1)
+
+
+RETRY = """
+    plan p on start do achieve done(1); achieve done(2). plan q post done(?N) do try(?N).
+    outcome try(?N) causes done(?N) observe done(?N). outcome try(?) fails.
+"""
+
+
+@pytest.mark.parametrize(
+    ("fairness", "holds"),
+    [
+        ("", False),
+        ("fair: not do(try(1)).", False),
+        ("fair: not do(try(?)).", True),
+        ("fair given member(?N, [1, 2]): not do(try(?N)).", True),
+    ],
+)
+def test_fairness_rules_out_endless_bad_luck(fairness, holds):
+    verdicts = parse(RETRY + fairness).check("AF done(2)", "A[not idle U done(2)]", "not EG not done(2)")
+    assert [*map(bool, verdicts)] == [holds] * 3
+    assert holds or str(verdicts[0]).count("then, for ever") == 1
+
+
+def test_fairness_that_cannot_be_met_proves_nothing():
+    with pytest.raises(InputError, match="no path is fair from s1"):
+        parse(RETRY + "fair: do(try(1)).").check("AF false")
+
+
+def test_an_alternative_with_no_fair_path_keeps_all_its_paths():
+    library = parse("initially up. action a. plan p on start do a. fair: up.")
+    (verdict,) = library.check("believes(AF up)")
+    assert not verdict and "and back to" in str(verdict)
+
+
+def test_an_alarm_may_ring_after_any_cycle_or_never():
+    text = "action a. action b. plan p on start do set_alarm(60, tea); a. plan q on alarm(tea) priority 1 do b."
+    claims = "EX do(b)", "EX do(a)", "AG (do(b) implies AX AG not do(b))", "AF do(b)"
+    assert [*map(bool, parse(text).check(*claims))] == [True, True, True, False]
+    assert all(parse(text + " fair: not alarm_set(tea).").check(*claims))

@@ -96,6 +96,21 @@ def test_an_explanation_is_a_path_of_the_graph(structure, claim):
         assert loop is None or states[loop] in structure.successors[states[-1]]
 
 
+@given(structures(), st.lists(st.sets(st.integers(0, 5)), min_size=1, max_size=2))
+def test_fair_loops_agree_with_the_fixed_point(structure, fair):
+    model, within = Model(structure, fair), structure.labels["p"]
+    expected = set(within)
+    for _ in range(len(structure)):  # Emerson and Lei: from each state, a step and then a way to each fair set
+        ways = [model.until(within, expected & wanted, False) for wanted in fair]
+        expected = {each for each in within if not any(way.isdisjoint(structure.successors[each]) for way in ways)}
+    assert model.always(within) == expected
+    for start in expected:
+        states, loop, _ = model.lasso(start, expected)
+        assert states[0] == start and within.issuperset(states)
+        assert all(there in structure.successors[here] for here, there in pairwise((*states, states[loop])))
+        assert not any(wanted.isdisjoint(states[loop:]) for wanted in fair)
+
+
 @given(structures())
 def test_one_path_is_enough_to_refute_a_or_to_show_e(structure):
     labelling, (p, q) = labelling_of(structure), structure.labels.values()

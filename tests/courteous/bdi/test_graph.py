@@ -127,13 +127,27 @@ def test_the_bound_on_situations():
         parse(COUNTER).graph(100)
     assert len(bdi.load(WAYPOINT).graph(40)) == 40
     with pytest.raises(LimitError, match="only 29 can happen"):
-        bdi.load(WAYPOINT).graph(39)
+        bdi.load(WAYPOINT).graph(39, alternatives=True)
 
 
 def test_too_many_alternatives_are_refused_without_listing_them():
     atoms = " and ".join(f"on({n})" for n in range(60))
     with pytest.raises(LimitError, match="belief alternatives double"):
-        parse(f"initially {atoms}. action a. plan p on start do a.").graph(1000)
+        parse(f"initially {atoms}. action a. plan p on start do a.").graph(1000, alternatives=True)
+
+
+def test_by_default_alternatives_that_do_not_fit_are_left_out():
+    said = []
+    library = bdi.load(NEGOTIATION / "seller.bdi", report=said.append)
+    graph = library.graph()
+    assert graph.draw() == library.graph(alternatives=False).draw() and all(graph.check())
+    assert ["alternatives are left out" in each.message for each in said] == [True]
+
+
+def test_alternatives_are_drawn_as_a_chain():
+    graph = parse("initially a and b and c and d. action x. plan p on start do x.").graph()
+    assert [*map(len, graph.alternatives.values())] == [16, 16]
+    assert graph.draw().count("dashed") == 30
 
 
 def test_the_time_limit():

@@ -253,3 +253,8 @@ def test_endless_plans_reach_a_limit(text, message):
 def test_a_failed_computation_stops_the_agent():
     with pytest.raises(InputError, match="zero"):
         actions(agent("plan p on share(?N) pre 10 / ?N > 1 do a."), "share(0)")
+
+
+def test_while_true_goes_on_until_the_plan_is_dropped():
+    running = agent("input done(). plan p on start post done do while true do a end.", a=[None, None, "done"])
+    assert actions(running) == "a a a"

@@ -1,9 +1,6 @@
 """Agents whose events are messages."""
 
-import re
-import socket
-import subprocess
-import sys
+from types import SimpleNamespace
 
 import pytest
 
@@ -12,6 +9,7 @@ from courteous.acl.encodings import scan_messages
 from courteous.bdi import service
 from courteous.bdi.service import Resident, host
 from courteous.compiler.errors import InputError
+from tests.courteous.agent.support import Server
 from tests.courteous.bdi.support import NEGOTIATION, parse
 
 BUYER, SELLER = NEGOTIATION / "buyer.bdi", NEGOTIATION / "seller.bdi"
@@ -106,6 +104,7 @@ def test_what_cannot_be_answered_is_logged(act, sender, warning):
         ("while total(?) do believe total(1) end", "still busy"),
         ("while total(?) do send(tell, ?Who, more, ?Talk) end", "messages to send"),
         ("while total(?X) do believe total(?X + 1) and seen(?X) end", "beliefs"),
+        ("set_alarm(1, a); set_alarm(soon, b)", "not for soon"),
         ("send(tell, 3, more, ?Talk)", "must be symbols"),
     ],
 )
@@ -121,6 +120,7 @@ def test_a_message_that_goes_wrong_changes_nothing(ending, reason, monkeypatch):
     (answer,) = resident.receive(message("tell", "5"))
     assert answer.act == "error" and reason not in str(answer) and reason in said[-1].message
     assert [*map(str, resident.beliefs)] == ["seen(secret)", "total(7)"] and not resident.intentions
+    assert resident.next_alarm() is None
     assert gist(resident.receive(message("ask", ""))) == ["reply ann 7"]
 
 
@@ -133,6 +133,7 @@ def test_an_agent_can_speak_first():
     [
         ("plan p on message(?A, ?B) do skip.", "a message is `message"),
         ("plan p on start do send(a, b).", "a message is sent by"),
+        ("plan p on start do set_alarm(5).", "an alarm is set by"),
         ("plan p on start do fly.", "a served agent can `send`"),
     ],
 )
@@ -141,18 +142,66 @@ def test_an_agent_that_cannot_be_served(text, error):
         Resident(parse(text))
 
 
-def test_the_contract_net_through_the_server():
-    options = ["--bdi", BUYER, "--bdi", SELLER, "--port", "0", "--tcp-port", "0"]
-    with subprocess.Popen([sys.executable, "-m", "courteous", "serve", *options], stderr=subprocess.PIPE) as server:
-        try:
-            port = int(re.search(rb":(\d+)\s*$", server.stderr.readline())[1])
-            with socket.create_connection(("127.0.0.1", port), timeout=60) as client, client.makefile() as answers:
-                client.sendall((NEGOTIATION / "orders.acl").read_bytes())
-                text = "".join(answers.readline() for _ in range(3))
-        finally:
-            server.terminate()
-    assert sorted(gist(scan_messages(text, "<server>"))) == [
-        "failure ann no_offer(globe).",
-        "failure ann no_offer(sextant).",
-        "inform ann bought(atlas, seller, 36).",
+def test_a_start_that_goes_wrong_is_undone_and_logged():
+    said = []
+    resident = Resident(parse("plan p on start do send(inform, bob, up, t); believe n(1 / 0).", report=said.append))
+    assert resident.start() == [] and "undid its start" in said[-1].message
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    clock = SimpleNamespace(now=0, monotonic=lambda: clock.now)
+    monkeypatch.setattr(service, "time", clock)
+    return clock
+
+
+def test_alarms_ring_in_order_and_a_label_has_one(clock):
+    resident = Resident(
+        parse(
+            """plan p on start do set_alarm(3, c); set_alarm(2, b); set_alarm(2, a(1)); set_alarm(1, d).
+            plan q on alarm(?Label) do send(inform, ann, ?Label, t).
+            plan r on message(?, ?, ?Label, ?) do set_alarm(9, ?Label)."""
+        )
+    )
+    assert resident.start() == resident.receive(message("tell", "d")) == resident.wake() == []
+    clock.now = 0.5
+    assert resident.next_alarm() == 1.5
+    clock.now = 3
+    assert gist(resident.wake()) == ["inform ann b", "inform ann a(1).", "inform ann c"]
+    assert resident.next_alarm() == 6
+
+
+def test_the_buyer_stops_waiting_for_a_silent_seller(clock):
+    buyer = Resident(parse(BUYER.read_text("utf-8") + "seller(rival)."))
+    buyer.receive(message("request", "buy(atlas, 50)"))
+    assert buyer.receive(message("propose", "sell(atlas, 45)", "rival")) == []
+    clock.now = 5
+    assert gist(buyer.receive(message("propose", "sell(atlas, 30)", "seller"))) == [
+        "accept-proposal rival sell(atlas, 45).",
+        "reject-proposal seller sell(atlas, 30).",
     ]
+    clock.now = 10
+    assert gist(buyer.wake()) == ["failure ann unconfirmed(atlas, rival, 45)."]
+    assert (buyer.beliefs, buyer.intentions, buyer.next_alarm()) == ([], [], None)
+
+
+def test_the_contract_net_through_the_server(tmp_path):
+    with Server(tmp_path, "--bdi", BUYER, "--bdi", SELLER) as server:
+        with server.connect() as client:
+            client.send((NEGOTIATION / "orders.acl").read_bytes())
+            assert sorted(gist(client.receive() for _ in range(3))) == [
+                "failure ann no_offer(globe).",
+                "failure ann no_offer(sextant).",
+                "inform ann bought(atlas, seller, 36).",
+            ]
+        _, text = server.http("/messages", str(message("request", "buy(atlas, 50)", "bob")))
+        assert gist(scan_messages(text, "<server>")) == ["inform bob bought(atlas, seller, 44)."]  # the last one
+        _, text = server.http("/messages", str(message("request", "buy(atlas, 50)", "")))
+        assert "needs a :sender" in text
+
+
+def test_the_server_rings_alarms(tmp_path):
+    (tmp_path / "buyer.bdi").write_text(BUYER.read_text("utf-8").replace("patience(5)", "patience(0.1)"))
+    with Server(tmp_path, "--bdi", "buyer.bdi") as server, server.connect("seller") as seller, server.connect() as ann:
+        assert ann.ask(str(message("request", "buy(atlas, 50)"))) == "failure no_offer(atlas)."
+        assert seller.receive().act == "cfp"

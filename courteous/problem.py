@@ -1,7 +1,6 @@
 """Rules with their facts, ready to be compiled for an engine and run."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -12,7 +11,6 @@ from courteous.compiler.errors import InputError, UnsupportedError, did_you_mean
 from courteous.compiler.kinds import Kind
 from courteous.compiler.pipeline import Compiler, Request, refuse_errors
 from courteous.compiler.program import Program
-from courteous.compiler.runtime.table import Sort
 from courteous.compiler.syntax.build import claim
 from courteous.compiler.syntax.tree import Formula, Predicate
 from courteous.compiler.table import Table
@@ -90,12 +88,8 @@ class Problem:
             raise InputError(f"cannot show {name}: no rule, fact or table has that predicate", hint=hint)
         return found
 
-    def expected_sorts(self) -> dict[Predicate, tuple[Sort, ...]]:
-        fields = {predicate: self.schema.shape(predicate).fields for predicate in self.inputs}
-        return {
-            predicate: tuple(Sort.NUMBER if each.ordered and each.wanted == Sort.ANY else each.wanted for each in found)
-            for predicate, found in fields.items()
-        }
+    def counted_inputs(self) -> frozenset[Predicate]:
+        return frozenset(predicate for predicate in self.inputs if self.schema.shape(predicate).counted)
 
     def program(
         self,
@@ -126,15 +120,18 @@ class Problem:
             return compiled[backend.prefers_ranks]
 
         *hopeful, sure = selection.candidates(self.tables, program_for) if engine == "auto" else [engine]
+        why = ""
         for backend in map(registry.backend, hopeful):
-            with suppress(UnsupportedError):
-                return self._solve_on(backend, program_for(backend))
-        return self._solve_on(registry.backend(sure), program_for(registry.backend(sure)))
+            try:
+                return self._solve_on(backend, program_for(backend), why)
+            except UnsupportedError as refusal:
+                why = f", as {refusal.message}"
+        return self._solve_on(registry.backend(sure), program_for(registry.backend(sure)), why)
 
-    def _solve_on(self, backend: Backend, program: Program) -> Solution:
+    def _solve_on(self, backend: Backend, program: Program, why: str) -> Solution:
         def run(sensed: Mapping[Predicate, Table]) -> Model:
             inputs = {predicate: kinds for predicate, kinds in program.inputs.items() if predicate not in sensed}
-            with self.settings.phase(f"running on {backend.name}"):
+            with self.settings.phase(f"running on {backend.name}{why}"):
                 return backend.run(
                     replace(program, facts={**program.facts, **sensed}, inputs=inputs), self.settings.limits
                 )

@@ -200,6 +200,10 @@ class Conclusions(Literals):
 
     def __str__(self) -> str:
         """As `courteous run` prints it."""
+        return _decoded(self.printed())
+
+    def printed(self) -> str | memoryview:
+        """The same text; or for a large result its UTF-8, which is written without a copy."""
         return _text([*self._blocks(), *self.undefined._blocks("undefined ")])
 
     def to_json(self) -> str:
@@ -213,7 +217,11 @@ class Conclusions(Literals):
         return csv_text(self)
 
 
-def _text(blocks: Sequence[tuple[Table, str, str]], labels: Sequence[str] = ()) -> str:
+def _decoded(text: str | memoryview) -> str:
+    return text if isinstance(text, str) else str(text, "utf-8")
+
+
+def _text(blocks: Sequence[tuple[Table, str, str]], labels: Sequence[str] = ()) -> str | memoryview:
     """The tables' lines, sorted together."""
     lines: list[str] = []
     columns = []
@@ -225,7 +233,7 @@ def _text(blocks: Sequence[tuple[Table, str, str]], labels: Sequence[str] = ()) 
     if columns:
         from courteous.backends.arrow import sorted_text
 
-        return str(sorted_text([*columns, lines]), "utf-8")
+        return memoryview(sorted_text([*columns, lines]))
     lines.sort()
     return "\n".join(lines) + "\n" * bool(lines)
 
@@ -284,7 +292,8 @@ class Answers(Sequence[dict[str, Any]]):
         if not self.variables or not (self or len(self.undefined_table)):
             return "yes\n" if self else "undefined\n" if len(self.undefined_table) else "no\n"
         labels = [f"?{name} = " for name in self.variables]
-        return _text([(self.table, "", "")], labels) + _text([(self.undefined_table, "undefined ", "")], labels)
+        blocks = (self.table, "", ""), (self.undefined_table, "undefined ", "")
+        return "".join(_decoded(_text([block], labels)) for block in blocks)
 
     def to_json(self) -> str:
         from courteous.writing.documents import json_text

@@ -120,7 +120,7 @@ class Rules:
         backend = None if target == "olp" else registry.backend("duckdb" if target == "sql" else target)
         problem = self.problem(facts, Settings(**options), open_inputs=True)
         program = problem.program(problem.outputs(show, all), backend)
-        return backend.emit(replace(program, expected=problem.expected_sorts())) if backend else write_olp(program)
+        return backend.emit(replace(program, counted=problem.counted_inputs())) if backend else write_olp(program)
 
     def explain(self, literal: str | Formula, facts: Facts = None, **options: Unpack[Options]) -> Explanation:
         """Why a literal is concluded, is not, or is undefined."""

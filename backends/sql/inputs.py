@@ -133,7 +133,11 @@ def reading(catalog: Catalog, predicate: Predicate) -> tuple[str, list[str]]:
         for test, fault in _faults(column, kind)
     )
     rows = f'(SELECT CASE {faults} END AS "fault" FROM {source}) AS "_rows" WHERE "fault" IS NOT NULL'
-    return f"SELECT DISTINCT {columns} FROM {source}", [error_if_any(rows, '"fault"')] * bool(faults)
+    checks = [error_if_any(rows, '"fault"')] if faults else []
+    if faults and predicate in catalog.program.counted:
+        repeated = f"{source} GROUP BY {', '.join(values)} HAVING COUNT(*) > 1"
+        checks.append(error_if_any(repeated, message(f"{table} has identical rows, which would be summed only once")))
+    return f"SELECT DISTINCT {columns} FROM {source}", checks
 
 
 def message(text: str) -> str:

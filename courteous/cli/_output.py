@@ -38,16 +38,21 @@ def refuse_overwriting(output: str) -> None:
         raise InputError("this is one of the inputs, so it is not overwritten", Place(output), "choose another name")
 
 
-def write(text: str, path: str | None = None) -> None:
+def write(text: str | memoryview, path: str | None = None) -> None:
     if path is None or path == "-":
         with _terminal:
             _clear()
-            sys.stdout.write(text)
+            if isinstance(text, str):
+                sys.stdout.write(text)
+            else:
+                rest = text
+                while rest:  # an unbuffered stream may take only a part
+                    rest = rest[sys.stdout.buffer.write(rest) :]
             sys.stdout.flush()
         return
     refuse_overwriting(path)
     try:
-        Path(path).write_text(text, "utf-8", newline="")
+        Path(path).write_bytes(text.encode() if isinstance(text, str) else text)
     except OSError as error:
         raise InputError(f"cannot write this file: {error.strerror}", Place(path)) from None
 

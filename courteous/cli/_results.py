@@ -38,8 +38,10 @@ def deliver(job: Job, solve: Callable[[], Conclusions | Answers], format: str | 
             text = result.to_csv()
             # Without the mark, Excel reads UTF-8 as Windows-1252.
             write("\ufeff" + text if path and not text.isascii() else text, path)
+        elif format == "json":
+            write(result.to_json(), path)
         else:
-            write(result.to_json() if format == "json" else str(result), path)
+            write(result.printed() if isinstance(result, Conclusions) else str(result), path)
     if result.conflicts:
         report(conflict_summary(result.conflicts))
 

@@ -38,3 +38,9 @@ def test_a_join_by_a_range_goes_to_duckdb(cli):
     done = cli("run", "r.clp", "--facts", "o.csv", "--facts", "band.csv", "--verbose", files=files)
     assert "running on duckdb" in done.stderr
     assert len(done.stdout.splitlines()) == 10_000
+
+
+def test_verbose_says_why_it_fell_back(cli):
+    files = {"r.clp": REACH, "e.csv": "a,b\n" + "".join(f"{start},{end}\n" for start, end in CHAIN)}
+    done = cli("run", "r.clp", "--facts", "e.csv", "--verbose", files=files)
+    assert "running on python, as this recursion is too deep" in done.stderr

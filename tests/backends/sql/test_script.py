@@ -78,6 +78,13 @@ def test_names_that_differ_in_case_stay_apart():
     assert rows("p") == {(1, 2)}
 
 
+def test_identical_rows_are_refused_only_where_they_are_summed():
+    setup = "CREATE TABLE n AS VALUES (1), (1);"
+    assert run_script("p(?X) <- n(?X) and ?X > 0.", setup)("p") == {(1,)}
+    with pytest.raises(duckdb.Error, match="identical rows"):
+        run_script("p(?S) <- ?S = sum(?X for n(?X)).", setup)
+
+
 def test_it_cites_rules_and_says_how_to_run_it():
     script = courteous.parse(PRICING, name="pricing.clp").compile("sql", report=ignore)
     assert "pricing.clp:4 <bulk>" in script

@@ -38,7 +38,7 @@ def explain_query(claims: Claims, query: Query, limit: int) -> Explanation:
 
 
 def _answer(claims: Claims, query: Query, values: dict[Var, object], truth: int) -> Step:
-    (body,) = claims.book.readings(query.rule)[0].body.inner
+    (body,) = claims.book.readings(claims.evidence.query_rule)[0].body.inner
     binding, _ = claims.search.best(body.parts, values)
     steps = claims.narrator.holds(body, binding)
     text = f"{condition_text(body, binding)} {'holds' if truth == TRUE else 'is undefined'}"
@@ -46,7 +46,7 @@ def _answer(claims: Claims, query: Query, values: dict[Var, object], truth: int)
 
 
 def _no_answer(claims: Claims, query: Query) -> Step:
-    (body,) = claims.book.readings(query.rule)[0].body.inner
+    (body,) = claims.book.readings(claims.evidence.query_rule)[0].body.inner
     steps = claims.narrator.fails(body, {})
     if len(steps) == len(body.conjuncts) == 1 and steps[0].kind != "case":
         return steps[0]

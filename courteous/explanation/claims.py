@@ -20,7 +20,7 @@ from courteous.explanation.rulebook import Reading, Rulebook
 from courteous.explanation.search import Search
 from courteous.explanation.steps import Step, more, reached
 from courteous.explanation.support import Goal, Supports
-from courteous.explanation.wording import literal_text, rule_name, values_in, with_values
+from courteous.explanation.wording import is_helper, literal_text, rule_name, values_in, with_values
 
 # `p(?X) <- p(f(?X))` fails for ever larger terms, so failures through rules that compute are followed only so far.
 _DEEPEST_COMPUTED = 25
@@ -68,7 +68,8 @@ class Claims:
                 verdict = "is a fact" if truth else "is not a fact" if ground else "matches no fact"
                 step = Step("fact", f"{literal} {verdict}", truth, literal=literal)
             self._steps[predicate, pattern] = step
-            self._claims[step] = _Claim(predicate, pattern, self._computed)
+            if not is_helper(predicate):  # its proof would be of rules that the author never wrote
+                self._claims[step] = _Claim(predicate, pattern, self._computed)
         return self._steps[predicate, pattern]
 
     def _is_disputed(self, predicate: Predicate, pattern: Pattern) -> bool:

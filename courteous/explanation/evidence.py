@@ -8,6 +8,8 @@ from functools import cached_property
 from courteous.compiler.analysis.cycles import source_strata
 from courteous.compiler.analysis.disputes import find_disputes, oppositions
 from courteous.compiler.analysis.strata import Stratum
+from courteous.compiler.passes.expand_higher_order import expand_higher_order, is_higher
+from courteous.compiler.passes.normalize import normalize
 from courteous.compiler.passes.unnest import demand_atom
 from courteous.compiler.program import Atom, general
 from courteous.compiler.runtime.values import Row
@@ -35,8 +37,13 @@ class Evidence:
 
     def __init__(self, problem: Problem, further: Collection[Atom] = (), narrow: bool = True) -> None:
         self.problem = problem
-        self.survey = problem.compiler.survey
-        self.on_demand = problem.compiler.normalized.on_demand
+        # The model has the meaning of KIF's higher-order operators only as the compiler writes them out.
+        self.survey, self.normalized = problem.compiler.expanded, problem.compiler.normalized
+        self.query_rule = problem.queries[0].rule
+        if is_higher(self.query_rule):
+            self.survey, (self.query_rule,) = expand_higher_order(problem.compiler.survey, (self.query_rule,))
+            self.normalized = normalize(self.survey)
+        self.on_demand = self.normalized.on_demand
         self._narrow = narrow
         self._members: dict[int, frozenset[Predicate]] = {}
         self._finders: dict[Predicate, list[tuple[Finder, int]]] = {}
@@ -51,7 +58,7 @@ class Evidence:
         self.theory = theory
         self.reduced = {clause.head.predicate for clause in program.clauses if clause.reduce}
         opposed = oppositions(theory.mutexes, program.definitions)
-        self.computed = {clause.head.predicate for clause in self.problem.compiler.normalized.clauses}
+        self.computed = {clause.head.predicate for clause in self.normalized.clauses}
         self.computed.update(side.predicate for each in opposed for side in (each.left, each.right))
         self.computed.update(p for p in survey.facts if p.complement in survey.concluded and not p.arity)
         if survey.chains and (OVERRIDES in survey.used or self._is_queried(OVERRIDES)):

@@ -201,7 +201,7 @@ class Rulebook:
     @cached_property
     def _clauses(self) -> dict[int, list[Clause]]:
         found: dict[int, list[Clause]] = {}
-        for clause in (*self.evidence.problem.compiler.normalized.clauses, *self.evidence.theory.program.clauses):
+        for clause in (*self.evidence.normalized.clauses, *self.evidence.theory.program.clauses):
             if not clause.head.predicate.role.startswith("possible"):
                 found.setdefault(id(clause.origin), []).append(clause)
         return found

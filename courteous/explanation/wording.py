@@ -1,5 +1,6 @@
 """Literals, conditions and rules in the author's words."""
 
+import re
 from collections import Counter
 from typing import Any
 
@@ -24,6 +25,18 @@ from courteous.explanation.evidence import Pattern
 from courteous.explanation.rulebook import Condition, Reading
 from courteous.explanation.search import Binding
 
+# The definitions that the compiler makes for higher-order operators, by the names that the author knows.
+_OPERATORS = {"map": "mapFunction", "denotation": "denotation", "true": "isTrue"}
+_HELPER = re.compile(rf"'#({'|'.join(_OPERATORS)})[\w-]*'")
+
+
+def is_helper(predicate: Predicate) -> bool:
+    return bool(_HELPER.fullmatch(show(predicate.name)))
+
+
+def _as_written(text: str) -> str:
+    return _HELPER.sub(lambda helper: _OPERATORS[helper[1]], text)
+
 
 def literal_text(predicate: Predicate, pattern: Pattern, is_function: bool = False) -> str:
     """A variable that occurs once is `?`."""
@@ -31,8 +44,8 @@ def literal_text(predicate: Predicate, pattern: Pattern, is_function: bool = Fal
     names = {variable: Var(f"V{n}" * (count > 1)) for n, (variable, count) in enumerate(counts.items(), 1)}
     args = substitute(pattern, names) if names else pattern
     if is_function:
-        return f"{write_literal(Literal(predicate, args[:-1]))} = {write_term(args[-1])}"
-    return write_literal(Literal(predicate, args))
+        return f"{_as_written(write_literal(Literal(predicate, args[:-1])))} = {write_term(args[-1])}"
+    return _as_written(write_literal(Literal(predicate, args)))
 
 
 def values_in(scope: Scope, binding: Binding) -> dict[str, Value]:
@@ -47,7 +60,7 @@ def with_values(values: dict[str, Value]) -> str:
 def condition_text(condition: Condition, binding: Binding | None = None) -> str:
     """As it was written; with a binding, with values in place of its variables."""
     source = _filled(condition.source, values_in(condition.scope, binding)) if binding else condition.source
-    return write_formula(source) if isinstance(source, Formula) else write_term(source)
+    return _as_written(write_formula(source) if isinstance(source, Formula) else write_term(source))
 
 
 def _filled(node: Any, values: dict[str, Value]) -> Any:

@@ -146,6 +146,21 @@ def test_each_kind_of_condition(rules, query, line):
     assert line in lines(rules, query)
 
 
+@pytest.mark.parametrize(
+    ("body", "line"),
+    [
+        ("(holds ?x ann bob)", "likes(ann, bob) is a fact"),
+        ("(= ?x (map twice (listof 3 4)))", "mapFunction(twice, [3, 4]) is [6, 8]"),
+        ("(and (said ?x) (true ?x))", "isTrue([likes, ann, bob]) is concluded"),
+    ],
+)
+def test_higher_order_kif(body, line):
+    text = f"(likes ann bob) (said '(likes ann bob)) (deffunction twice (?x) := (* 2 ?x)) (<= (p ?x) {body})"
+    explanation = courteous.parse(text, "kif").explain("p(?X)", report=ignore)
+    assert line in [step.text for step in reached(explanation.roots)]
+    assert "#" not in str(explanation)
+
+
 def test_a_maximum_shows_the_row_that_has_it():
     found = lines("top(?M) <- ?M = max(?X for n(?X)).", "top(?M)", facts={"n": [(n,) for n in range(50)]})
     assert [line for line in found if line.startswith("n(")] == ["n(49) is a fact"]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain
+from os import PathLike
 from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
 from courteous.compiler.errors import Diagnostic, diagnostic, did_you_mean
@@ -181,7 +182,28 @@ class Literals:
         return f"<{len(self):,} literals of {', '.join(map(str, self.tables)) or 'no predicate'}>"
 
 
-class Conclusions(Literals):
+class _Document:
+    """The ways to write a whole result."""
+
+    __slots__ = ()
+
+    def to_json(self: Any) -> str:
+        from courteous.writing.documents import json_text
+
+        return json_text(self)
+
+    def to_csv(self: Any) -> str:
+        from courteous.writing.documents import csv_text
+
+        return csv_text(self)
+
+    def to_xlsx(self: Any, path: str | PathLike[str]) -> None:
+        from courteous.writing.workbook import write_xlsx
+
+        write_xlsx(self, path)
+
+
+class Conclusions(Literals, _Document):
     """The true literals of a run. It is falsy without any; undefined ones are in `undefined`."""
 
     def __init__(
@@ -206,16 +228,6 @@ class Conclusions(Literals):
         """The same text; or for a large result its UTF-8, which is written without a copy."""
         return _text([*self._blocks(), *self.undefined._blocks("undefined ")])
 
-    def to_json(self) -> str:
-        from courteous.writing.documents import json_text
-
-        return json_text(self)
-
-    def to_csv(self) -> str:
-        from courteous.writing.documents import csv_text
-
-        return csv_text(self)
-
 
 def _decoded(text: str | memoryview) -> str:
     return text if isinstance(text, str) else str(text, "utf-8")
@@ -238,7 +250,7 @@ def _text(blocks: Sequence[tuple[Table, str, str]], labels: Sequence[str] = ()) 
     return "\n".join(lines) + "\n" * bool(lines)
 
 
-class Answers(Sequence[dict[str, Any]]):
+class Answers(Sequence[dict[str, Any]], _Document):
     """A query's true answers, sorted, each mapping variables' names to values. It is falsy without any."""
 
     __slots__ = ("_sorted", "conflicts", "engine", "table", "undefined_table", "variables")
@@ -294,16 +306,6 @@ class Answers(Sequence[dict[str, Any]]):
         labels = [f"?{name} = " for name in self.variables]
         blocks = (self.table, "", ""), (self.undefined_table, "undefined ", "")
         return "".join(_decoded(_text([block], labels)) for block in blocks)
-
-    def to_json(self) -> str:
-        from courteous.writing.documents import json_text
-
-        return json_text(self)
-
-    def to_csv(self) -> str:
-        from courteous.writing.documents import csv_text
-
-        return csv_text(self)
 
     def to_arrow(self) -> "pyarrow.Table":
         """The true answers, with a column for each variable."""

@@ -109,7 +109,7 @@ def test_the_output_files_name_picks_the_format(cli, tmp_path):
     assert (refused.returncode, "holds one relation" in refused.stderr) == (2, True)
 
 
-@pytest.mark.parametrize(("output", "message"), [("p.xlsx", "cannot write .xlsx"), ("q.csv", "one of the inputs")])
+@pytest.mark.parametrize(("output", "message"), [("p.ods", "cannot write .ods"), ("q.csv", "one of the inputs")])
 def test_an_output_file_that_is_refused(cli, tmp_path, output, message):
     files = {"r.clp": "p(?X) <- t(?X).", "q.csv": "x\n1\n"}
     refused = cli("run", "r.clp", "--facts", "t=q.csv", "-o", output, files=files)

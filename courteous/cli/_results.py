@@ -11,8 +11,8 @@ from courteous.cli._output import refuse_overwriting, report, write
 from courteous.compiler.errors import InputError
 from courteous.results import Answers, Conclusions, conflict_summary
 
-_FORMATS = ("text", "json", "csv", "parquet")
-_NOT_WRITTEN = ("xlsx", "xls", "ods", "tsv", "jsonl", "ndjson")
+_FORMATS = ("text", "json", "csv", "xlsx", "parquet")
+_NOT_WRITTEN = ("xls", "ods", "tsv", "jsonl", "ndjson")
 
 result_options = stacked(
     click.option("--format", type=click.Choice(_FORMATS), help="By default text, or what the -o file's name says."),
@@ -23,17 +23,19 @@ result_options = stacked(
 def deliver(job: Job, solve: Callable[[], Conclusions | Answers], format: str | None, output: str | None) -> None:
     extension = Path(output or "").suffix.lower().removeprefix(".")
     if not format and extension in _NOT_WRITTEN:
-        raise click.UsageError(f"cannot write .{extension}: name the file .csv, .json or .parquet, or give --format")
+        raise click.UsageError(f"cannot write .{extension}: name the file .csv, .xlsx, .json or .parquet")
     format = format or (extension if extension in _FORMATS else "text")
     path = None if output == "-" else output
-    if format == "parquet" and not path:
-        raise click.UsageError("--format parquet needs -o FILE")
+    if format in ("xlsx", "parquet") and not path:
+        raise click.UsageError(f"--format {format} needs -o FILE")
     if path:
         refuse_overwriting(path)
     result = solve()
     with job.settings.phase("writing"):
         if format == "parquet" and path:
             _write_parquet(result, path)
+        elif format == "xlsx" and path:
+            result.to_xlsx(path)
         elif format == "csv":
             text = result.to_csv()
             # Without the mark, Excel reads UTF-8 as Windows-1252.

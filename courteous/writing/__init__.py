@@ -1,1 +1,1 @@
-"""Results as whole documents: JSON, CSV and Parquet. A large table that Arrow holds is written by Arrow."""
+"""Results as whole documents: JSON, CSV, xlsx and Parquet. A large table that Arrow holds is written by Arrow."""

@@ -35,6 +35,8 @@ class Options(TypedDict, total=False):
     header: bool
     decimal_mark: str
     date_order: str
+    percent: str
+    exact_text: bool
     sensors: Mapping[str, Callable[..., Any]]
     report: Callable[[Diagnostic], None]
     progress: Callable[[str], None]
@@ -49,6 +51,8 @@ class Settings:
     header: bool = True  # the first row of a table file names its columns
     decimal_mark: str = ""  # "." or ",", for tables that do not show it
     date_order: str = ""  # "dmy" or "mdy", likewise
+    percent: str = ""  # whether 7% is the "fraction" 0.07 or the "number" 7
+    exact_text: bool = False  # `Gold` in a table is no slip for `gold`
     sensors: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
     report: Callable[[Diagnostic], None] = warn  # takes each warning and note
     progress: Callable[[str], None] = ignore  # takes the name of each phase as it starts, and "" as it ends

@@ -25,6 +25,7 @@ from courteous.tables.checks import refuse_repeats
 from courteous.tables.fields import Field, Shape
 from courteous.tables.grid import bind
 from courteous.tables.json_files import JsonRows
+from courteous.tables.likeness import HINT
 from courteous.tables.records import as_record
 from courteous.tables.sources import read_value
 
@@ -59,7 +60,7 @@ def case_reader(
         shapes.setdefault(shape.name, []).append(shape)
     # A table that the query does not need is checked all the same, and then goes to a slot that is dropped.
     readers = {
-        name: (slots.get(shape.predicate, -1), _row_reader(shape, schema.style))
+        name: (slots.get(shape.predicate, -1), _spelt_alike(_row_reader(shape, schema.style), shape, schema))
         for name, (shape, *others) in shapes.items()
         if not others
     }
@@ -76,7 +77,7 @@ def case_reader(
             raise InputError(f"a call cannot supply the table {name}", hint=hint)
         shape, table, _ = read_value(_no_path(name, rows), shapes[name], schema.style)
         refuse_repeats(shape, table)
-        return slots.get(shape.predicate, -1), table.rows
+        return slots.get(shape.predicate, -1), _spelt_alike(list, shape, schema)(table.rows)
 
     def read(facts: Mapping[str, Any], values: Sequence[Any]) -> list[Collection[Row]]:
         relations = empty.copy()
@@ -97,6 +98,22 @@ def case_reader(
     return read
 
 
+def _spelt_alike(reader: RowReader, shape: Shape, schema: Schema) -> RowReader:
+    """The reader, refusing `Gold` where the rules, or a table that they were prepared with, have `gold`."""
+    vocabularies = enumerate(map(schema.vocabulary, shape.fields))
+    checked = [(number, vocabulary.values, vocabulary) for number, vocabulary in vocabularies if vocabulary.values]
+
+    def read(rows: Any) -> list[Row]:
+        found = reader(rows)
+        for number, known, vocabulary in checked:
+            for row in found:
+                if row[number] not in known and (fault := vocabulary.fault(row[number])):
+                    raise InputError(f"column {shape.fields[number].name} of {shape.name}: {fault}", hint=HINT)
+        return found
+
+    return read if checked else reader
+
+
 def _no_path(name: str, rows: Any) -> Any:
     if isinstance(rows, str | PathLike):
         raise InputError(f"a call takes the rows of {name}, not a path", hint="give files to `prepare`")
@@ -106,13 +123,16 @@ def _no_path(name: str, rows: Any) -> Any:
 def _parameter_reader(schema: Schema, query: Query) -> Callable[[Sequence[Any]], Row]:
     given = [use.args for use in find(Literal, query.rule.body) if use.predicate == query.parameters]
     fields = schema.shape(query.parameters).fields if query.parameters else ()
-    readers = [ColumnReader(field, schema.style).value for field in fields]
+    readers = [(ColumnReader(field, schema.style).value, schema.vocabulary(field)) for field in fields]
 
     def read(values: Sequence[Any]) -> Row:
         row: list[Any] = []
         try:
-            for reader, value in zip(readers, values, strict=True):
-                row.append(reader(value))
+            for (reader, vocabulary), given_value in zip(readers, values, strict=True):
+                value = reader(given_value)
+                if vocabulary.values and (fault := vocabulary.fault(value)):
+                    raise CellError(fault, HINT)
+                row.append(value)
         except CellError as error:
             raise InputError(f"?{find(Var, given[0])[len(row)].name}: {error}", None, error.hint, error.notes) from None
         return tuple(row)

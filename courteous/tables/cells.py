@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from courteous.compiler.runtime.conversion import clean_text, to_value
 from courteous.compiler.runtime.lists import set_of
+from courteous.compiler.runtime.numbers import divide
 from courteous.compiler.runtime.table import Sort
 from courteous.compiler.runtime.values import LIST, NUMBER_TYPES, SET, String, Value, ValueTooLargeError, quote, show
 from courteous.compiler.syntax.tokens import DATE
@@ -37,6 +38,8 @@ class Style(NamedTuple):
     sample: Sequence[Sequence[Any]] = ()  # the first cells of each column
     decimal_mark: str = ""
     date_order: str = ""
+    percent: str = ""
+    exact_text: bool = False
 
 
 class CellError(Exception):
@@ -176,8 +179,6 @@ class ColumnReader:
                 if serial
                 else "write it as 2027-01-31"
             )
-        elif text.endswith("%"):
-            hint = "a percentage could be meant as 10 or as 0.1: write the number alone"
         return CellError(f"{_quoted(text)} is not a {self.field.type}", hint)
 
     @cached_property
@@ -209,6 +210,8 @@ class ColumnReader:
             return None
         if fraction := re.fullmatch(r"(-?[0-9]+)/([1-9][0-9]*)", text) if self.field.type else None:
             return to_value(Fraction(fraction[0]))
+        if text.endswith("%") and self.field.expects == Sort.NUMBER:
+            return self._percentage(text)
         found = number_readings(text)
         if found and (currency := re.search(spellings.CURRENCY, text)) and self._currency not in ("", currency[0]):
             hint = "put the currency in a column of its own"
@@ -224,6 +227,14 @@ class ColumnReader:
                 mark = self.style.decimal_mark
         return _chosen(text, found, shown, mark, "--decimal-mark")
 
+    def _percentage(self, text: str) -> Value | None:
+        number = self._number(text.rstrip("%").strip()) if text.count("%") == 1 else None
+        if number is None:
+            return None
+        return _chosen(
+            text, {"fraction": divide(number, 100), "number": number}, set(), self.style.percent, "--percent"
+        )
+
     def _date(self, text: str) -> Value | None:
         found = date_readings(text)
         if not found and (parts := date_parts(text)):
@@ -236,7 +247,7 @@ class ColumnReader:
 
     def _column_shows(self, read: Callable[[str], Readings]) -> set[str]:
         if read not in self._conventions:
-            self._conventions[read] = _conventions(read(text) for text in self._texts)
+            self._conventions[read] = _conventions(read(text.rstrip("% ")) for text in self._texts)
         return self._conventions[read]
 
     def _file_shows(self, read: Callable[[str], Readings]) -> str:

@@ -69,6 +69,9 @@ class LocatedArrow(ArrowTable, Located):
     def first_values(self, column: int, count: int) -> Sequence[Any]:
         return self._as_python(self.data[column][:count], column)
 
+    def all_match(self, column: int, pattern: str) -> bool:
+        return _all(_matching(self.data[column], pattern))
+
     def _as_python(self, cells: Column, column: int) -> Sequence[Any]:
         return ArrowTable(pa.Table.from_arrays([cells], ["c"]), [self.sorts[column]]).columns[0]
 
@@ -178,6 +181,14 @@ def read_arrow_column(cells: Any, field: Field, style: Style) -> Typed:
 
 def whole(cells: Column) -> Column:
     return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
+
+
+def joined(parts: Sequence[Column]) -> Column:
+    return pa.concat_arrays([*map(whole, parts)])
+
+
+def has_empty(cells: Column) -> bool:
+    return bool(pc.min(pc.binary_length(cells)).as_py() == 0)
 
 
 def _decoded(cells: Column) -> Column:

@@ -23,6 +23,7 @@ class Field:
     ordered: bool = False  # the rules compare it with `<`
     computed: bool = False  # the rules take it for a number or a date, so that text in it would stop the run
     constants: frozenset[str] = frozenset()  # the texts that the rules match it with
+    codes: frozenset[int] = frozenset()  # and the whole numbers, which may have been meant as text
     group: object = None  # the same for columns that the rules join
     clash: tuple[tuple[str, Position | None], ...] = ()  # where the rules write a symbol, and a string
 

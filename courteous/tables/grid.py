@@ -1,24 +1,21 @@
 """Cells as a source holds them, and how they become a predicate's table."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Callable, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 from courteous.compiler.errors import InputError, did_you_mean
-from courteous.compiler.kinds import Kind
-from courteous.compiler.runtime.numbers import add
 from courteous.compiler.runtime.table import Sort
 from courteous.compiler.runtime.values import Row, String
 from courteous.compiler.source import Place
 from courteous.compiler.table import Table
-from courteous.tables.cells import Style, is_blank
+from courteous.tables.cells import Style
 from courteous.tables.columns import BadRowError, read_column
 from courteous.tables.fields import Shape, fold
-from courteous.tables.spellings import number_readings
-
-_TOTAL = re.compile(r"\s*(?:(?:grand |sub)?totals?|summ?e?|gesamt)\b", re.IGNORECASE)
 
 
 @dataclass
@@ -32,7 +29,26 @@ class Grid:
     place: Callable[[int, int | None], Place]  # of a row, or of a cell in it
     heading: Place  # of the names
     header_assumed: bool = False  # the names are just the first row
-    last_row: Sequence[Any] = ()  # where a person may have added up the others
+
+    def without(self, rows: Sequence[int]) -> "Grid":
+        """All but these rows, whose numbers are in order."""
+        spans = [*map(slice, [0, *(row + 1 for row in rows)], [*rows, self.length])]
+        kept_before = [row - number for number, row in enumerate(rows)]
+        place = self.place
+        return replace(
+            self,
+            columns=[_joined([column[span] for span in spans]) for column in self.columns],
+            length=self.length - len(rows),
+            place=lambda row, column: place(row + bisect_right(kept_before, row), column),
+        )
+
+
+def _joined(parts: Sequence[Any]) -> Any:
+    if isinstance(parts[0], Sequence):
+        return [*chain.from_iterable(parts)]
+    from courteous.tables.columnar import joined
+
+    return joined(parts)
 
 
 class Located(Table):
@@ -59,6 +75,10 @@ class Located(Table):
 
     def first_values(self, column: int, count: int) -> Sequence[Any]:
         return self.columns[column][:count]
+
+    def all_match(self, column: int, pattern: str) -> bool:
+        """Whether every line of a column of symbols has this form."""
+        return bool(re.fullmatch(f"(?:{pattern}\n)*+", "\n".join(self.columns[column]) + "\n"))
 
     def among(self, column: int, wanted: Set[str]) -> set[str]:
         """Those of these texts that a column holds."""
@@ -116,9 +136,6 @@ def to_table(grid: Grid, shapes: Sequence[Shape]) -> tuple[Shape, Located]:
         try:
             return reader(grid.columns[numbers[position]], shape.fields[position], grid.style)
         except BadRowError as bad:
-            if bad.row == grid.length - 1 and _ends_with_total(grid) and is_blank(grid.last_row[numbers[position]]):
-                at = grid.place(bad.row, numbers[position])
-                raise InputError("this row looks like a total", at, "delete it, or fill in this cell") from None
             message = f"column {names[position] or position + 1} of {shape.name}: {bad.cause}"
             raise InputError(message, grid.place(bad.row, numbers[position]), bad.cause.hint, bad.cause.notes) from None
 
@@ -136,25 +153,4 @@ def to_table(grid: Grid, shapes: Sequence[Shape]) -> tuple[Shape, Located]:
     table.names = tuple(field.name for field in shape.fields) if shape.declared else tuple(grid.names or ())
     place = grid.place  # not the grid, whose cells can now be freed
     table.place = lambda row: place(row, None)
-    _refuse_totals(grid, table)
     return shape, table
-
-
-def _ends_with_total(grid: Grid) -> bool:
-    """Whether the last row is labelled as one, or has nothing but numbers after an empty first cell."""
-    if grid.length < 3 or not grid.last_row:
-        return False
-    texts = [cell for cell in grid.last_row if isinstance(cell, str) and not is_blank(cell)]
-    unlabelled = is_blank(grid.last_row[0]) and all(number_readings(text.strip()) for text in texts)
-    return unlabelled or any(map(_TOTAL.match, texts))
-
-
-def _refuse_totals(grid: Grid, table: Located) -> None:
-    if _ends_with_total(grid):
-        for column, kind in zip(table.columns, table.kinds, strict=True):
-            if _is_total(column, kind):
-                raise InputError("this row is the total of the others", table.place(grid.length - 1), "delete it")
-
-
-def _is_total(column: Sequence[Any], kind: Kind) -> bool:
-    return kind.within(Sort.NUMBER) and column[-1] != 0 and add(*column[:-1]) == column[-1]

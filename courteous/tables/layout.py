@@ -74,11 +74,13 @@ def data_rows(rows: Sequence[Cells], layout: Layout) -> list[int]:
     ]
 
 
-def grid_of_rows(rows: Sequence[Cells], layout: Layout, style: Style, locate: Locator) -> Grid:
+def grid_of_rows(
+    rows: Sequence[Cells], layout: Layout, style: Style, locate: Locator, convert: Callable[[list[Any]], Cells] = list
+) -> Grid:
     kept = data_rows(rows, layout)
     data = [rows[number] for number in kept]
     width = _width(data, layout, lambda row: locate(kept[row], None))
-    columns = [[*map(itemgetter(column), data)] for column in range(width)]
+    columns = [convert([*map(itemgetter(column), data)]) for column in range(width)]
     return grid_of_columns(columns, len(data), layout, style, lambda row, column: locate(kept[row], column), locate)
 
 
@@ -116,7 +118,6 @@ def grid_of_columns(
         lambda row, column: place(row, None if column is None else kept[column]),
         locate(max(layout.start - 1, 0), None),
         layout.assumed,
-        [cell for number in kept for cell in _listed(columns[number][-1:])],
     )
 
 

@@ -25,7 +25,7 @@ from courteous.tables.grid import Located, bind
 from courteous.tables.mismatches import mismatches
 from courteous.tables.schema import Schema
 from courteous.tables.sources import Source, read_file, read_value
-from courteous.tables.spellings import DATE_ORDERS, DECIMAL_MARKS
+from courteous.tables.spellings import CONVENTIONS
 
 Facts = Mapping[str, Any] | str | PathLike[str] | Iterable[Any] | None
 
@@ -81,26 +81,25 @@ def load_tables(
         tables[predicate] = table = _merged(found)
         checks.refuse_repeats(found[0].shape, table)
         merged.append(Loaded(found[0].shape, table))
-    for finding in chain(filter(None, map(_header_note, everything)), mismatches(merged)):
+    for finding in chain(filter(None, map(_header_note, everything)), mismatches(merged, settings.exact_text)):
         settings.report(finding)
     schema.headers = {predicate: table.names for predicate, table in tables.items() if table.names}
+    schema.loaded = merged
     _check_declared(schema, tables, open_inputs)
     return tables
 
 
 def _style(settings: Settings) -> Style:
-    for name, choices in (("decimal_mark", DECIMAL_MARKS), ("date_order", DATE_ORDERS)):
-        if getattr(settings, name) not in ("", *choices):
+    chosen: dict[str, Any] = {name: getattr(settings, name) for name in CONVENTIONS}
+    for name, choices in CONVENTIONS.items():
+        if chosen[name] not in ("", *choices):
             raise InputError(f"{name} must be {' or '.join(map(repr, choices))}")
-    return Style(decimal_mark=settings.decimal_mark, date_order=settings.date_order)
+    return Style(**chosen, exact_text=settings.exact_text)
 
 
 def _renamed(source: Source, schema: Schema) -> Source:
     """`Order.csv` is the table `order`, and `tax-rate.csv` is `taxRate`: not every file system keeps a name's case."""
-    if not source.named_by_file or schema.predicates_named(source.name):
-        return source
-    names = {p.name for p in (*schema.declared, *schema.used) if fold(p.name) == fold(source.name)}
-    return source._replace(name=names.pop()) if len(names) == 1 else source
+    return source._replace(name=schema.table_called(source.name) or source.name) if source.named_by_file else source
 
 
 def _read_on_engine(

@@ -1,8 +1,8 @@
 """Cells that are good values, but will not meet the rules, or another table, as their author meant."""
 
-import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import combinations
+import re
+from collections.abc import Iterator, Sequence
+from itertools import permutations
 from typing import Any, NamedTuple
 
 from courteous.compiler.errors import Diagnostic, InputError, diagnostic
@@ -12,8 +12,12 @@ from courteous.compiler.source import Place
 from courteous.tables.checks import Loaded
 from courteous.tables.fields import BLANK, Field, Shape
 from courteous.tables.grid import Located
+from courteous.tables.likeness import HINT, Vocabulary, slips
+from courteous.tables.spellings import PLAIN
 
-_JOIN_SAMPLE = 2000  # rows of each table
+_MOST_WORDS = 100  # a column with more holds names, many of which are alike
+# No two texts of one of these forms are loosely the same.
+_HABITS = ("[a-z][a-z0-9_-]*", "[A-Z][A-Z0-9_-]*", "[A-Z][a-z]*")
 
 
 class _Column(NamedTuple):
@@ -38,14 +42,15 @@ class _Column(NamedTuple):
         return self.table.place(self.table.columns[self.number].index(value))
 
 
-def mismatches(tables: Sequence[Loaded]) -> Iterator[Diagnostic]:
-    """Warnings. Where a whole column can match nothing, it raises an error instead."""
+def mismatches(tables: Sequence[Loaded], exact_text: bool) -> Iterator[Diagnostic]:
+    """Warnings of what may be a mistake. What surely is one raises an error."""
     groups: dict[object, list[_Column]] = {}
     for shape, table, _ in tables:
         for number, field in enumerate(shape.fields if len(table) else ()):
             column = _Column(shape.name, table, number, field, bool(table.names) and not shape.declared)
             groups.setdefault(field.group, []).append(column)
-            yield from _near_misses(column)
+            if not exact_text:
+                yield from _near_misses(column)
             yield from _wrong_sorts(column)
             _refuse_misplaced_text(column, shape)
             if field.type and field.clash:
@@ -53,25 +58,31 @@ def mismatches(tables: Sequence[Loaded]) -> Iterator[Diagnostic]:
                 hint = "a symbol is written gold or 'gold', and a string \"gold\""
                 yield diagnostic(message, shape.at, hint, "warning", field.clash)
     for columns in groups.values():
-        if len({column.of for column in columns}) > 1:
-            yield from _failed_joins(columns)
-
-
-def _loosely(value: Any) -> str:
-    """What is left of a value without the differences that typing, or a spreadsheet, makes."""
-    text = unicodedata.normalize("NFKC", str(value)).casefold().replace("\u2019", "'")
-    text = " ".join(text.split()).removesuffix(".")
-    return (text.lstrip("0") or "0") if text.isdigit() else text
+        if len({column.of for column in columns}) > 1 and not _share_a_habit(columns):
+            _refuse_failed_joins(columns, exact_text)
 
 
 def _near_misses(column: _Column) -> Iterator[Diagnostic]:
-    constants = column.field.constants
-    written = {_loosely(constant): constant for constant in sorted(constants)}
-    texts = column.texts() if constants else ()
-    if missed := [text for text in texts if str(text) not in constants and _loosely(text) in written]:
-        text = min(missed, key=str)
-        message = f"{column}: {show(text)} does not match the rules' {show(written[_loosely(text)])}"
-        yield diagnostic(message, column.place_of(text), "text must match exactly, case and spaces too", "warning")
+    constants, codes = column.field.constants, column.field.codes
+    if not ((constants or codes) if column.sorts & Sort.TEXT else any(map(re.compile(PLAIN).fullmatch, constants))):
+        return
+    written = Vocabulary({*constants, *codes})
+    values = column.table.values(column.number)
+    others = {str(v) if isinstance(v, String) else v: v for v in values}
+    others = {plain: value for plain, value in others.items() if plain not in written.values}
+    if missed := [plain for plain in others if written.missed_by(plain) is not None]:
+        first = min(missed, key=str)
+        meant = written.missed_by(first)
+        hint = HINT if type(first) is type(meant) else "write text in quotes, and numbers and dates without"
+        raise InputError(
+            f"{column}: {show(first)} does not match the rules' {show(meant)}", column.place_of(others[first]), hint
+        )
+    if len(others) <= _MOST_WORDS and len(constants) <= _MOST_WORDS:
+        words = {slip: word for word in sorted(constants) for slip in slips(word)}
+        for text in sorted(each for each in others if type(each) is str):
+            if shared := slips(text) & words.keys():
+                message = f"{column}: {show(text)} is one letter from the rules' {show(words[min(shared)])}"
+                yield diagnostic(message, column.place_of(others[text]), HINT, "warning")
 
 
 def _wrong_sorts(column: _Column) -> Iterator[Diagnostic]:
@@ -104,34 +115,32 @@ def _out_of_order(column: _Column, fault: str) -> InputError:
     return InputError(f"{column} {fault}", column.table.place(0), hint)
 
 
-def _failed_joins(columns: Sequence[_Column]) -> Iterator[Diagnostic]:
-    """`4711` for `004711`, or `de` for `DE`. It is a habit of a whole table, so the first rows show it."""
+def _share_a_habit(columns: Sequence[_Column]) -> bool:
+    """Whether they are all written so alike that their values need not be compared."""
     if not any(column.sorts & Sort.TEXT for column in columns):
-        return
-    firsts = (column.table.first_values(column.number, _JOIN_SAMPLE) for column in columns)
-    samples = [{value: _loosely(value) for value in values} for values in firsts]
-    for (first, ours), (second, theirs) in combinations(zip(columns, samples, strict=True), 2):
-        pair = _alike(ours, theirs) if first.of != second.of else None
-        # One that the rules also name has been reported as a near miss.
-        if pair and first.field.constants.isdisjoint(map(str, pair)):
-            yield _failed_join(first, second, *pair)
+        return True
+    if any(column.sorts != Sort.SYMBOL for column in columns):
+        return False
+    first = columns[0].table.first_values(columns[0].number, 1)[0]
+    habits = [habit for habit in (*_HABITS, f"[0-9]{{{min(len(first), 99)}}}") if re.fullmatch(habit, first)]
+    return any(all(column.table.all_match(column.number, habit) for column in columns) for habit in habits)
 
 
-def _alike(ours: Mapping[Any, str], theirs: Mapping[Any, str]) -> tuple[Any, Any] | None:
-    """A value of each that the other lacks, and that are loosely the same."""
-    unmatched = {loose: value for value, loose in ours.items() if value not in theirs}
-    for value, loose in theirs.items():
-        if loose in unmatched and value not in ours:
-            return unmatched[loose], value
-    return None
-
-
-def _failed_join(first: _Column, second: _Column, ours: Any, theirs: Any) -> Diagnostic:
-    message = f"{second} is joined with {first}, but {show(theirs)} does not match {show(ours)}"
-    hint = "write them alike"
-    if type(ours) is not type(theirs) and str(ours) == str(theirs):
-        hint = "declare the same type for both columns"
-    notes = [("the other is here", first.place_of(ours))]
-    if not first.sorts & second.sorts:
-        raise InputError(message, second.place_of(theirs), hint, notes)
-    return diagnostic(message, second.place_of(theirs), hint, "warning", notes)
+def _refuse_failed_joins(columns: Sequence[_Column], exact_text: bool) -> None:
+    """`4711` for `004711`, or `de` for `DE`. Columns of different sorts can never match, however they are meant."""
+    held = [(column, Vocabulary(column.table.values(column.number))) for column in columns]
+    for (first, ours), (second, theirs) in permutations(held, 2):
+        if first.of == second.of or (exact_text and first.sorts & second.sorts):
+            continue
+        # What the rules name is meant.
+        missed = (value for value in theirs.values - ours.values if ours.missed_by(value) is not None)
+        if (value := min((v for v in missed if str(v) not in first.field.constants), key=str, default=None)) is None:
+            continue
+        meant = ours.missed_by(value)
+        hint = HINT if first.sorts & second.sorts else "write them alike"
+        raise InputError(
+            f"{second} is joined with {first}, but {ours.fault(value)}",
+            second.place_of(value),
+            "declare the same type for both columns" if str(value) == str(meant) else hint,
+            [("the other is here", first.place_of(meant))],
+        )

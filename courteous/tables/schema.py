@@ -9,13 +9,16 @@ from courteous.compiler.analysis.survey import Survey
 from courteous.compiler.errors import Diagnostic, InputError, diagnostic, did_you_mean
 from courteous.compiler.kinds import DECLARED, Kind
 from courteous.compiler.runtime.table import BUILTINS, Sort
+from courteous.compiler.runtime.values import String
 from courteous.compiler.source import Place
 from courteous.compiler.syntax.build import claim
 from courteous.compiler.syntax.tree import OVERRIDES, Column, Literal, Predicate, Rule, Test, Var
 from courteous.compiler.syntax.walk import find
 from courteous.queries import Query
 from courteous.tables.cells import Style
-from courteous.tables.fields import Field, Shape, table_name
+from courteous.tables.checks import Loaded
+from courteous.tables.fields import Field, Shape, fold, table_name
+from courteous.tables.likeness import Vocabulary
 from courteous.tables.spellings import PLAIN
 from courteous.tables.usage import Usage, counted_predicates
 
@@ -32,7 +35,9 @@ class Schema:
         self.declared = survey.declared("input")
         self._named_columns = survey.declared("sensor") | self.declared  # a table may stand in for a sensor
         self.headers: dict[Predicate, tuple[str, ...]] = {}  # of the tables that have been loaded
+        self.loaded: Sequence[Loaded] = ()
         self.style = Style()
+        self._vocabularies: dict[object, Vocabulary] = {}
 
     def claim(self, names: Collection[str]) -> None:
         """Let tables of these names take them from the built-ins. It must come before any question."""
@@ -75,6 +80,13 @@ class Schema:
         arities = [arity for arity in arities if Predicate(bare, arity) in self._named_columns] or arities
         return [Predicate(bare, arity, bare != name) for arity in arities]
 
+    def table_called(self, title: str) -> str | None:
+        """The table that a file's or a sheet's name stands for, if any."""
+        if self.predicates_named(title):
+            return title
+        names = {p.name for p in (*self.declared, *self.used) if fold(p.name) == fold(title)}
+        return names.pop() if len(names) == 1 else None
+
     def shapes(self, name: str, at: Place | None = None) -> list[Shape]:
         if found := self.predicates_named(name):
             return [*map(self.shape, found)]
@@ -97,12 +109,12 @@ class Schema:
         group = self._usage.argument(predicate, number)
         sorts = DECLARED[column.type].sorts if column.type else group.sorts
         wanted = sorts if column.type else sorts | group.needed
+        constants = frozenset(each for each in group.constants if isinstance(each, str))
+        codes = frozenset(each for each in group.constants if isinstance(each, int))
         expects = Sort.ANY
         if bool(wanted & Sort.NUMBER) != (Sort.DATE in wanted):
             expects = Sort.DATE if Sort.DATE in wanted else Sort.NUMBER
-        elif Sort.DATE not in wanted and (
-            group.needed & Sort.TEXT or any(map(re.compile(PLAIN).fullmatch, group.constants))
-        ):
+        elif Sort.DATE not in wanted and (group.needed & Sort.TEXT or any(map(re.compile(PLAIN).fullmatch, constants))):
             expects = Sort.TEXT
         text = sorts & Sort.TEXT or Sort.SYMBOL
         places = group.places.items() if Sort.TEXT in group.sorts else ()
@@ -111,10 +123,19 @@ class Schema:
             for sort, at in places
             if at and sort in Sort.TEXT
         )
-        constants = frozenset(group.constants)
         computed = expects in (Sort.NUMBER, Sort.DATE) and (group.ordered or bool(group.needed & expects))
         return Field(
-            column.name, column.type, expects, text, group.tested, group.ordered, computed, constants, group, clash
+            column.name,
+            column.type,
+            expects,
+            text,
+            group.tested,
+            group.ordered,
+            computed,
+            constants,
+            codes,
+            group,
+            clash,
         )
 
     @cached_property
@@ -134,6 +155,18 @@ class Schema:
         """The predicates whose rows are still to come, and the kinds that those rows will be held to."""
         later = [predicate for predicate in (*self._loose, *self.declared) if predicate not in supplied]
         return {p: tuple(field.kind for field in self.shape(p).fields) if p.arity else () for p in later}
+
+    def vocabulary(self, field: Field) -> Vocabulary:
+        """The texts that the rules, and the tables that have been loaded, match a column with."""
+        if field.group not in self._vocabularies:
+            texts: set[object] = {*map(String if field.text == Sort.STRING else str, field.constants)}
+            texts |= field.codes if field.expects == Sort.TEXT else set()
+            for shape, table, _ in self.loaded:
+                for number, other in enumerate(shape.fields):
+                    if other.group is field.group and table.kinds[number].sorts & Sort.TEXT:
+                        texts |= table.values(number)
+            self._vocabularies[field.group] = Vocabulary(() if self.style.exact_text else texts)
+        return self._vocabularies[field.group]
 
     def case_reader(
         self, accepted: Collection[Predicate], wanted: Sequence[Predicate], query: Query | None

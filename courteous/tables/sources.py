@@ -18,6 +18,7 @@ from courteous.tables.fields import Shape, fold
 from courteous.tables.grid import Grid, Located, bind, to_table
 from courteous.tables.json_files import JsonFile, JsonRows
 from courteous.tables.records import read_objects
+from courteous.tables.totals import without_totals
 
 if TYPE_CHECKING:
     from courteous.tables.schema import Schema
@@ -100,14 +101,15 @@ def read_file(source: Source, schema: "Schema", settings: Settings, arrow: bool)
         from courteous.tables.sheets import Workbook
 
         book = Workbook(data, file, settings.max_memory)
-        names = [title for title in book.sheets if several and schema.predicates_named(title)]
-        for title in sorted(book.sheets.keys() - names) if names else ():
+        names = {title: each for title in book.titles if several and (each := schema.table_called(title))}
+        for title in [title for title in book.titles if names and title not in names and not book.is_empty(title)]:
             settings.report(
                 diagnostic(f"no rule mentions the sheet {title}, so it is not read", Place(file), "", "warning")
             )
-        for each in names or [name]:
+        for title, each in (names or {name: name}).items():
             shapes = schema.shapes(each, Place(file))
-            yield loaded(book.grid(each, shapes, style, settings.header), shapes)
+            grid = book.grid(title, shapes, style, settings.header)
+            yield loaded(without_totals(grid, shapes, settings.report), shapes)
     elif suffix in (".json", *_JSON_LINES):
         document = JsonFile(data, file, suffix in _JSON_LINES)
         if suffix == ".json" and not document.values:
@@ -123,4 +125,5 @@ def read_file(source: Source, schema: "Schema", settings: Settings, arrow: bool)
         if data.startswith((b"PK\x03\x04", b"PAR1\x15", b"\x1f\x8b", b"\xd0\xcf\x11\xe0")):
             hint = "name a workbook .xlsx and a Parquet file .parquet, and unpack an archive"
             raise InputError("this file is not text", Place(file), hint)
-        yield loaded(read_delimited(data, file, shapes, style, settings.header, arrow), shapes)
+        grid = read_delimited(data, file, shapes, style, settings.header, arrow)
+        yield loaded(without_totals(grid, shapes, settings.report), shapes)

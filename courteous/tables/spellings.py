@@ -19,6 +19,7 @@ Readings = dict[str, Value]
 
 DECIMAL_MARKS = (".", ",")
 DATE_ORDERS = ("dmy", "mdy")
+CONVENTIONS = {"decimal_mark": DECIMAL_MARKS, "date_order": DATE_ORDERS, "percent": ("fraction", "number")}
 MONTHS = "january february march april may june july august september october november december".split()
 
 # These patterns mean the same to Python and to Arrow's RE2.

@@ -50,7 +50,7 @@ _ADDING = ("count", "sum", "avg")
 class Group:
     places: dict[Sort, Position | None] = field(default_factory=dict)  # of a constant, result or column of each sort
     needs: set[Sort] = field(default_factory=set)  # of the built-ins that take it, and the declared columns in it
-    constants: set[str] = field(default_factory=set)
+    constants: set[str | int] = field(default_factory=set)  # its texts and whole numbers
     tested: bool = False
     ordered: bool = False
     merged: "Group | None" = None  # into this one
@@ -206,6 +206,8 @@ class Usage:
         else:
             if kind is str or kind is String:
                 group.constants.add(str(term))
+            elif kind is int:
+                group.constants.add(term)
             if kind is not str or term != BLANK:
                 group.places.setdefault(_sort_of(kind), at)
         return group.root() if group.merged else group

@@ -87,9 +87,8 @@ REFUSED = [
     (CLEAN.replace("\nNO", "\n\nNO").replace("-5", ""), r"t.csv:4:23: .* the cell is empty"),
     (CLEAN.replace("NO", "#N/A"), "t.csv:3:1: .*`#N/A` is a spreadsheet's error"),
     (CLEAN.replace("NO", "#BEZUG!"), "`#BEZUG!` is a spreadsheet's error"),
-    (CLEAN + "Total,,,1229.5\n", "t.csv:4:8: error: this row looks like a total"),
     (CLEAN.replace("\nNO", "\n,,,\n\nNO").replace("-5", "x"), r"t.csv:5:23: .*`x` is not a number"),
-    (CLEAN.replace("-5", "10%"), "percentage"),
+    (CLEAN.replace("-5", "10%"), "(?s)could be 0.1 or 10.*--percent fraction"),
     (CLEAN.replace("1234.50", "$1").replace("-5", "€1"), "another currency"),
     (CLEAN.replace("1234.50", "1,234.50"), "t.csv:2: error: this row has 5 cells, but the header has 4"),
     (CLEAN + "Exported by Ann\n", "t.csv:4: error: this row has 1 cell"),
@@ -108,6 +107,7 @@ REFUSED = [
     (CLEAN.replace("1234.50", '"1,234"'), "could be 1234 or 1.234"),
     ("", "this file is empty"),
     (b"PK\x03\x04", "not text"),
+    (b"id\n\x81\x8d", "not text in a known encoding"),
 ]
 
 
@@ -158,13 +158,17 @@ def test_the_assumed_header_is_named(read):
     assert [*map(str, notes)] == ["t.csv:2: note: read as the header of t: who, tier"]
 
 
-def test_a_row_of_totals(read):
-    rules = "input t(id, x: number)."
-    with pytest.raises(InputError, match=r"t.csv:4: error: this row is the total"):
-        read(rules, "id,x\na,1.5\nb,2\nTotal,3.5\n")
-    with pytest.raises(InputError, match=r"t.csv:4: error: this row is the total"):
-        read(rules, "id,x\na,1.5\nb,2\n,3.5\n")
-    assert len(read(rules, "id,x\nitem,10\nday,20\ntotal,500\n")) == 3
+def test_percentages(read):
+    content = "a;x\n1;5,5 %\n2;7,125%\n"
+    assert read("input t(a, x: number).", content, percent="fraction") == ["t(1, 0.055).", "t(2, 0.07125)."]
+    assert read("input t(a, x: number).", content, percent="number") == ["t(1, 5.5).", "t(2, 7.125)."]
+    assert read("input t(x).", "x\n5%\n") == ["t('5%')."]
+
+
+@pytest.mark.parametrize("text", ["€", "12,5£", "a,b ° a,b °", "Müller\r"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_text_that_looks_odd_keeps_its_encoding(read, text, encoding):
+    assert read("input t(x: symbol).", f'x\r"{text}"'.encode(encoding)) == read("input t(x).", [text.strip()])
 
 
 def test_a_hash_alone_is_no_error(read):

@@ -7,11 +7,60 @@ from courteous import InputError, RuleWarning
 
 pytestmark = [pytest.mark.usefixtures("size"), pytest.mark.filterwarnings("error::courteous.RuleWarning")]
 
+GOLD = "input t(who, tier). p(?C) <- t(?C, gold)."
+
 
 @pytest.mark.parametrize("cell", ["Gold", "gold.", "\uff47old"])
 def test_a_near_miss_of_the_rules_text(read, cell):
-    with pytest.warns(RuleWarning, match=f"t.csv:3: .*{cell}'? does not match the rules' gold"):
-        read("input t(who, tier). p(?C) <- t(?C, gold).", f"who,tier\nann,gold\nbob,{cell}\n")
+    with pytest.raises(InputError, match=f"t.csv:3: .*{cell}'? does not match the rules' gold"):
+        read(GOLD, f"who,tier\nann,gold\nbob,{cell}\n")
+    assert len(read(GOLD, f"who,tier\nann,gold\nbob,{cell}\n", exact_text=True)) == 2
+
+
+@pytest.mark.parametrize(
+    ("rules", "cell"),
+    [
+        ("input t(x: symbol). p <- t(4711).", "4711"),
+        ("input t(x). p <- t(4711).", "004711"),
+        ("input t(x: number). p <- t('4711').", "4711"),
+        ('input t(x: date). p <- t("2027-01-31").', "2027-01-31"),
+    ],
+)
+def test_a_code_that_is_text_on_one_side_only(read, rules, cell):
+    with pytest.raises(InputError, match=r"(?s)t.csv:2: .* does not match the rules'.*write text in quotes"):
+        read(rules, f"x\n{cell}\n")
+
+
+def test_text_that_is_no_near_miss(read):
+    assert len(read(GOLD + "q(?C) <- t(?C, 'Gold').", "who,tier\nann,gold\nbob,Gold\n")) == 2
+    assert len(read("input t(who). p <- t(blank).", "who\nBlank\n")) == 1
+    assert len(read(GOLD, "who,tier\nann,sold\nbob,golden\n")) == 2
+
+
+@pytest.mark.parametrize("cell", ["glod", "goold", "Gole"])
+def test_a_slip_of_one_letter(read, cell):
+    with pytest.warns(RuleWarning, match=f"t.csv:2: .*{cell} is one letter from the rules' gold"):
+        read(GOLD, f"who,tier\nann,{cell}\n")
+
+
+@pytest.mark.parametrize("gold", ["gold", '"gold"'])
+def test_a_near_miss_in_a_call(gold):
+    rules = courteous.parse(GOLD.replace("gold", gold))
+    decide = rules.prepare("p(?C)")
+    assert decide({"t": [("ann", "gold"), ("bob", "silver")]}) == [{"C": "ann"}]
+    for rows in ([("ann", "Gold")], [{"who": "ann", "tier": "gold "}], {"who": ["ann"], "tier": ["GOLD"]}):
+        with pytest.raises(InputError, match=r"column tier of t: .* does not match .?gold"):
+            decide({"t": rows})
+    assert not rules.prepare("p(?C)", exact_text=True)({"t": [("ann", "Gold")]})
+
+
+def test_a_call_that_nearly_matches_a_prepared_table():
+    rules = courteous.parse("ships(?O) <- order(?O, ?C) and naf embargoed(?C).")
+    with pytest.raises(InputError, match="kp does not match KP"):
+        rules.prepare("ships(?O)", facts={"embargoed": ["KP"]})({"order": [("o1", "kp")]})
+    rules = courteous.parse("input embargoed(country).")
+    with pytest.raises(InputError, match=r"\?C: kp does not match KP"):
+        rules.prepare("naf embargoed(?C)", given=["C"], facts={"embargoed": ["KP"]})(C="kp")
 
 
 def test_columns_in_the_wrong_order(read):
@@ -37,10 +86,10 @@ def test_a_bad_cell_is_located_without_a_declaration(read):
 def joined(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
-    def run(ids, blocked, column="id"):
+    def run(ids, blocked, column="id", **options):
         Path("order.csv").write_text("\n".join(["id", *ids]))
         rules = f"input order({column}). input blocked({column}). ships(?O) <- order(?O) and naf blocked(?O)."
-        return courteous.parse(rules).run(["order.csv", {"blocked": blocked}], engine="python")["ships"]
+        return courteous.parse(rules).run(["order.csv", {"blocked": blocked}], engine="python", **options)["ships"]
 
     return run
 
@@ -57,6 +106,11 @@ def test_a_join_that_lost_its_leading_zeros(joined):
 
 
 def test_a_join_that_differs_in_case(joined):
-    with pytest.warns(RuleWarning, match="A1 does not match a1"):
+    with pytest.raises(InputError, match="A1 does not match a1"):
         joined(["a1", "b2"], ["A1"])
-    assert joined(["a1", "A1"], ["A1"]) == [("a1",)]
+    assert joined(["a1", "A1"], ["A1"], exact_text=True) == [("a1",)]
+
+
+def test_one_slip_far_down_a_joined_column(joined):
+    with pytest.raises(InputError, match=r"order.csv:5002: .* de does not match DE"):
+        joined(["DE"] * 5000 + ["de"], ["DE"])

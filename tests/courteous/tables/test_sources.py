@@ -11,6 +11,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+import xlsxwriter
 from pyarrow import parquet
 
 import courteous
@@ -187,3 +188,43 @@ def test_one_file_may_hold_several_tables(tmp_path):
     (tmp_path / "all.json").write_text('{"a": [{"x": 1}, {"x": 2}], "b": [[1]]}')
     assert rules.run(tmp_path / "all.json")["p"] == [(2,)]
     assert rules.run(workbook(tmp_path / "all.xlsx", a=[["x"], [1], [2]], b=[["x"], [1]]))["p"] == [(2,)]
+
+
+def test_sheets_names_are_matched_as_files_names_are(tmp_path):
+    rules = courteous.parse("p(?X) <- vatRate(?X).")
+    assert rules.run(workbook(tmp_path / "all.xlsx", **{"VAT rate": [["x"], [1]], "Sheet2": []}))["p"] == [(1,)]
+
+
+def merged(cells, *rows):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    book.active.merge_cells(cells)
+    book.save("a.xlsx")
+    return Path("a.xlsx")
+
+
+def test_a_merged_cell_holds_for_each_of_its_rows(read):
+    sheet = merged("A2:A3", ["land", "x"], ["DE", 1], [None, 2], [None, 9])
+    assert read("input t(land, x).", sheet) == ["t(DE, 1).", "t(DE, 2).", "t(blank, 9)."]
+
+
+def test_a_merged_amount_is_not_summed_twice(read):
+    sheet = merged("B2:B3", ["line", "fee"], [1, 4.9], [2, None])
+    assert read("input t(line, fee: number).", sheet) == ["t(1, 4.9).", "t(2, 4.9)."]
+    with pytest.raises(InputError, match=r"a.xlsx:2: error: this number is merged"):
+        read("input t(line, fee). p(sum(?F for t(?, ?F))).", sheet)
+
+
+def test_a_formula_saved_as_zero_by_a_program(read):
+    def sheet(*result):
+        with xlsxwriter.Workbook("a.xlsx") as book:
+            page = book.add_worksheet()
+            page.write(0, 0, "x")
+            page.write_formula(1, 0, "=1-1")
+            page.write_formula(2, 0, "=2*3", None, *result)
+        return Path("a.xlsx")
+
+    assert read("input t(x: number).", sheet(6)) == ["t(0).", "t(6)."]
+    with pytest.raises(InputError, match=r"a.xlsx:2: .*#UNCALCULATED!"):
+        read("input t(x: number).", sheet())

@@ -1,6 +1,7 @@
 """The alarms that a served agent has set."""
 
 from bisect import bisect_left, insort
+from collections.abc import Iterator
 from itertools import count
 
 from courteous.compiler.syntax.tree import Term
@@ -27,10 +28,11 @@ class Alarms:
         self._by_label[label] = time, next(self._numbers), label
         insort(self._by_time, self._by_label[label])
 
-    def take_due(self, now: float) -> list[Term]:
-        due = bisect_left(self._by_time, (now, float("inf")))
-        labels = [label for _, _, label in self._by_time[:due]]
-        del self._by_time[:due]
-        for label in labels:
+    def take_due(self, now: float) -> Iterator[Term]:
+        """One at a time, since what one leads to may move the next. It ends even if each sets another."""
+        for _ in range(len(self)):
+            if not self._by_time or self._by_time[0][0] > now:
+                return
+            _, _, label = self._by_time.pop(0)
             del self._by_label[label]
-        return labels
+            yield label

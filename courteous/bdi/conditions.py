@@ -50,7 +50,10 @@ def ordered(answers: Collection[Row]) -> Sequence[Row]:
 
 
 def least(answers: Collection[Row]) -> Row:
-    return min(answers, key=row_order) if len(answers) > 1 else next(iter(answers))
+    try:
+        return min(answers)  # Python's order is ours wherever it has one, and is many times faster
+    except TypeError:
+        return min(answers, key=row_order)
 
 
 def _arranger(terms: tuple[Term, ...], given: Sequence[Var]) -> tuple[Callable[[Row], Row], Row]:

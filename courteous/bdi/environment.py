@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from courteous.bdi.conditions import matching, ordered
 from courteous.bdi.interpreter import Action, Event, Outcome
-from courteous.bdi.knowledge import Fact, Knowledge, Snapshot, restore, snapshot
+from courteous.bdi.knowledge import Fact, Knowledge, Snapshot, is_fact, restore, snapshot
 from courteous.bdi.runners import Condition
 from courteous.bdi.tree import SEND, Change, Document
 from courteous.compiler.analysis.graphs import reachable
@@ -53,12 +53,8 @@ class Environment:
         self._events = [self._compile(replace(each, signals=each.head), (), conjoin()) for each in document.events]
         self._check_actions(document)
         believed = snapshot(self.knowledge.store([fact for fact in self.knowledge.stated if not fact[0] & 1]))
-        starts = (self._facts(literals) for literals in document.worlds or [()])
-        self.initial = list(dict.fromkeys(self._changed(believed, *start) for start in starts))
-
-    def _facts(self, literals: Sequence[Literal]) -> tuple[list[Fact], Position | None]:
-        facts = [(slot, compute(self._store, ())) for slot, compute in self.knowledge.template(literals, ())]
-        return facts, literals[0].at if literals else None
+        starts = [self._changed(believed, self.knowledge.facts(each), each[0].at) for each in document.worlds]
+        self.initial = list(dict.fromkeys(starts or [believed]))
 
     def _check_actions(self, document: Document) -> None:
         declared = {action.head.predicate: action for action in document.actions}
@@ -84,10 +80,9 @@ class Environment:
         """The rules that hold of the world too. What the agent presumes about its state changes nothing in it."""
         kept: list[Statement] = []
         readers: dict[Predicate, set[Predicate]] = {}
-        facts = {id(each) for each in self._survey.ruleset} - {id(each) for each in self._survey.rules}
         for statement in self._survey.ruleset:
             heads: set[Predicate] = set()
-            if isinstance(statement, Rule) and id(statement) not in facts:
+            if isinstance(statement, Rule) and not is_fact(statement):
                 own = tuple(head for head in statement.heads if _positive(head) not in self._state)
                 statement, heads = (
                     Rule(own, self._closed(statement.body), statement.label, statement.at),

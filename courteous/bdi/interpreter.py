@@ -96,25 +96,10 @@ class Interpreter:
                 dropped.append(("failed", frames[-1]))
                 frames, favoured = frames[:-1], False
             if frames := self._drop(frames):
-                kept.append(make(Intention, (frames, priority, favoured)))
+                kept.append(intention if frames is intention[0] else make(Intention, (frames, priority, favoured)))
         remaining = _distinct(kept) if len(kept) > 1 else tuple(kept)
-        return make(
-            Step,
-            (
-                event,
-                option,
-                adopted,
-                intentions,
-                chosen,
-                action,
-                revised,
-                outcome,
-                succeeded,
-                dropped,
-                early,
-                remaining,
-            ),
-        )
+        decided = event, option, adopted, intentions, chosen, action
+        return make(Step, (*decided, revised, outcome, succeeded, dropped, early, remaining))
 
     def prune(self, intentions: Sequence[Intention]) -> tuple[Intention, ...]:
         """What is left of them once the beliefs have changed between two cycles."""
@@ -179,6 +164,8 @@ class Interpreter:
             chosen = make(Intention, (frames, priority, favoured or len(tied) > 1))
             if len(intentions) == 1:
                 intentions = (chosen,) if frames else ()
+            elif chosen == picked and sum([each.favoured for each in tied]) < 2:
+                chosen = picked
             else:
                 intentions = _replaced(intentions, picked, chosen, tied)
             if frames and (not frames[-1][0].waits or self._is_ready(*frames[-1])):
@@ -299,6 +286,8 @@ def _replaced(
 
 def _distinct(intentions: Sequence[Intention]) -> tuple[Intention, ...]:
     """Two instances of a plan that have come to the same point are one."""
+    if len({each.frames for each in intentions}) == len(intentions):
+        return tuple(intentions)
     found: dict[Frames, Intention] = {}
     for each in intentions:
         if (twin := found.setdefault(each.frames, each)) is not each:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from operator import itemgetter
+from typing import TypeGuard
 
 from courteous.bdi.conditions import Computation, Conditions, matching, name_anonymous
 from courteous.bdi.runners import Condition, Store
@@ -11,9 +12,21 @@ from courteous.compiler.kinds import DECLARED, of_values
 from courteous.compiler.runtime.relations import StoredRelation
 from courteous.compiler.runtime.values import Row, String, show
 from courteous.compiler.source import Position
-from courteous.compiler.syntax.tree import TRUE, Literal, Mutex, Predicate, Rule, Ruleset, Statement, Var, conjoin
+from courteous.compiler.syntax.tree import (
+    OVERRIDES,
+    TRUE,
+    Literal,
+    Mutex,
+    Predicate,
+    Rule,
+    Ruleset,
+    Statement,
+    Var,
+    conjoin,
+)
 from courteous.compiler.syntax.walk import find
 from courteous.compiler.table import Table
+from courteous.compiler.terms import is_value
 from courteous.results import Conclusion, row_order
 from courteous.settings import Settings
 
@@ -40,7 +53,7 @@ class Knowledge:
         ]
         exclusions = [m for m in survey.mutexes if _sides(m) <= self.slots.keys() and not find(Literal, m.given)]
         mutexes = [m for m in survey.mutexes if m not in exclusions or _sides(m) & survey.derived]
-        disputed = survey.derived.union(*map(_sides, mutexes))
+        disputed = survey.derived.union([OVERRIDES], *map(_sides, mutexes))  # priorities are read under their own name
         self.conditions = Conditions(
             (*self._lasting(survey), *mutexes),
             {predicate: table for predicate, table in tables.items() if predicate not in self.slots},
@@ -61,11 +74,14 @@ class Knowledge:
             for each in (predicate, predicate.complement)
             if each in self.slots and any(column.type for column in declaration.columns)
         }
+        computed = [
+            head for rule in filter(is_fact, survey.rules) for head in rule.heads if head.predicate in self.slots
+        ]
+        self.stated += self.facts(computed)
 
     def _lasting(self, survey: Survey) -> Iterator[Statement]:
-        rules = set(map(id, survey.rules))
         for statement in survey.ruleset:
-            if isinstance(statement, Rule) and id(statement) not in rules:
+            if is_fact(statement):
                 if heads := tuple(head for head in statement.heads if head.predicate not in self.slots):
                     yield Rule(heads, at=statement.at)
             elif not isinstance(statement, Mutex):
@@ -81,6 +97,10 @@ class Knowledge:
         return [
             (self.slots[each.predicate], self.conditions.computation(each.args, given, each.at)) for each in literals
         ]
+
+    def facts(self, literals: Sequence[Literal]) -> list[Fact]:
+        """Of literals that have no variable, though they may have something to compute."""
+        return [(slot, compute(self.store(), ())) for slot, compute in self.template(literals, ())]
 
     def store(self, facts: Sequence[Fact] = (), at: Position | None = None) -> Store:
         store = [StoredRelation() for _ in self.predicates]
@@ -132,6 +152,15 @@ class Knowledge:
 
     def literals(self, store: Store | Snapshot) -> list[Conclusion]:
         return [self.literal((slot, row)) for slot, rows in enumerate(store) for row in sorted(rows, key=row_order)]
+
+
+def is_fact(statement: Statement) -> TypeGuard[Rule]:
+    """With no label, and nothing that consults a literal."""
+    return isinstance(statement, Rule) and statement == Rule(statement.heads) and not _aggregates(statement)
+
+
+def _aggregates(rule: Rule) -> bool:
+    return any(not is_value(head.args) and find(Literal, head.args) for head in rule.heads)
 
 
 def _sides(mutex: Mutex) -> set[Predicate]:

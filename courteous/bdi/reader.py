@@ -22,7 +22,7 @@ from courteous.bdi.tree import (
 from courteous.compiler.errors import InputError
 from courteous.compiler.source import Position, Source
 from courteous.compiler.syntax.clp_reader import StatementParser
-from courteous.compiler.syntax.tree import TRUE, Literal, Predicate, Rule, Statement, Var
+from courteous.compiler.syntax.tree import TRUE, Formula, Literal, Predicate, Rule, Statement, Var
 
 _KEYWORDS = ("agent", "rules", "facts", "plan", "action", "initially", "outcome", "event", "property", "fair")
 _NO_RULE = Rule((Literal(Predicate("", 0, False, "bdi"), ()),))  # holds the place of a statement of ours in the ruleset
@@ -117,7 +117,7 @@ class _Parser(StatementParser, PropertyParser):
 
     def _plan(self, at: Position) -> Plan:
         name = self.name("the plan's name")
-        conditions = dict.fromkeys(("pre", "context", "post"), self.formula)
+        conditions = dict.fromkeys(("pre", "context", "post"), self._test)
         parts = self._clauses({"on": self._event, **conditions, "priority": self.term}, "do")
         if "on" not in parts and "post" not in parts:
             hint = "give it a trigger, `on EVENT`, or a postcondition for `achieve` to find, `post LITERAL`"
@@ -150,8 +150,7 @@ class _Parser(StatementParser, PropertyParser):
         self.take()
         if word in ("believe", "forget"):
             return Update(word, self._literals())
-        forever = self.peek().lower() == "true" and self.peek(1).lower() == "do" and self.take()
-        test = TRUE if forever else self.formula()
+        test = self._test()
         if word == "achieve":
             return Achieve(test, at)
         self.expect("then" if word == "if" else "do")
@@ -172,6 +171,11 @@ class _Parser(StatementParser, PropertyParser):
         head = self.plain_literal(what)
         readers = {"given": self.formula, "causes": self._literals, "observe": self._literals, **more}
         return Change(head, **self._clauses(readers, "."))
+
+    def _test(self) -> Formula:
+        """As in other plan languages, `true` always holds."""
+        test = self.formula()
+        return TRUE if test == Literal(Predicate("true", 0), ()) else test
 
     def _event(self) -> Literal:
         return self.plain_literal("an event")

@@ -258,3 +258,31 @@ def test_a_failed_computation_stops_the_agent():
 def test_while_true_goes_on_until_the_plan_is_dropped():
     running = agent("input done(). plan p on start post done do while true do a end.", a=[None, None, "done"])
     assert actions(running) == "a a a"
+
+
+def test_answers_of_different_kinds_have_a_least():
+    text = """todo(f(b)). todo(f(1)). todo("s"). todo(a). todo(2027-01-31). todo(1/3). todo(0.5).
+        plan p on start do while todo(?X) do w(?X); forget todo(?X) end."""
+    assert runs(text) == {'w(1/3) w(0.5) w(2027-01-31) w(a) w("s") w(f(1)) w(f(b))'}
+
+
+def test_a_computed_fact_is_only_an_initial_belief_and_state():
+    text = """budget(100 * 12). mutex budget(?A) and budget(?B).
+        plan p on start pre true do if budget(?B) then spend(?B) end; if budget(?B) then spend(?B) end.
+        outcome spend(?B) given budget(?B) causes budget(?B / 2) observe budget(?B / 2)."""
+    running = parse(text).simulate()
+    assert actions(running) == "spend(1200) spend(600)"
+    assert [*map(str, running.beliefs + running.world)] == ["budget(300)"] * 2
+
+
+def test_an_observation_can_outrank_a_rule():
+    text = """shop. <usual> open <- shop. priority emptyLabel > usual.
+        plan p on start do if open then believe neg open end; if neg open then leave end."""
+    assert runs(text) == {"leave"}
+
+
+def test_priorities_can_be_beliefs():
+    text = """<x> go. <y> neg go. overrides(x, y).
+        plan p on start
+          do if go then first end; forget overrides(x, y); believe overrides(y, x); if neg go then second end."""
+    assert runs(text) == {"first second"}

@@ -171,6 +171,14 @@ def test_alarms_ring_in_order_and_a_label_has_one(clock):
     assert resident.next_alarm() == 6
 
 
+def test_an_alarm_can_move_one_that_is_due_with_it(clock):
+    text = """plan p on start do set_alarm(0, a); set_alarm(0, b).
+        plan q on alarm(a) do set_alarm(0, a); set_alarm(9, b).
+        plan r on alarm(b) do send(inform, ann, early, t)."""
+    resident = Resident(parse(text))
+    assert resident.start() == resident.wake() == []
+
+
 def test_the_buyer_stops_waiting_for_a_silent_seller(clock):
     buyer = Resident(parse(BUYER.read_text("utf-8") + "seller(rival)."))
     buyer.receive(message("request", "buy(atlas, 50)"))

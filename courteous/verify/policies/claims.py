@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from courteous.compiler.errors import InputError
 from courteous.compiler.passes.flatten import free_variables
 from courteous.compiler.source import Position, Source
 from courteous.compiler.syntax.clp_reader import StatementParser
@@ -53,7 +54,12 @@ class _Parser(StatementParser):
         first = self.formula()
         if kind == "never":
             return never(first, at)
-        return always(first, self.formula(), at) if self.accept("implies") else always(TRUE, first, at)
+        if self.accept("implies"):
+            return always(first, self.formula(), at)
+        for variable in (variable for variable in free_variables(first) if variable.name):
+            hint = f"for all values write `CONDITION implies CONDITION`, and for some `exists ?{variable.name} (...)`"
+            raise InputError(f"?{variable.name} could mean every value or some value", variable.at, hint)
+        return always(TRUE, first, at)
 
     def key(self) -> Key:
         at, table = self.here, self.name("an input's name")

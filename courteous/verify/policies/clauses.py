@@ -60,7 +60,7 @@ def _cost(step: Step, bound: Set[Var], tables: Set[Predicate]) -> tuple[int, boo
     if isinstance(step, Atom) and step.positive:
         mentioned = set(variables_in(step.args))
         return (1 if mentioned <= bound else 3), step.predicate in tables, bound.isdisjoint(mentioned)
-    if not bound.issuperset(variables_in(step.args[isinstance(step, Equal | Each) :])):
+    if not set(variables_in(step.args[isinstance(step, Equal | Each) :])) <= bound:
         return 4, False, False
     return 2 * isinstance(step, Atom), False, False
 

@@ -11,7 +11,7 @@ from courteous.compiler.syntax.clp_writer import write_literal, write_term
 from courteous.compiler.syntax.tree import EMPTY_LABEL, Literal, Rule
 from courteous.compiler.syntax.walk import find
 from courteous.failures import raise_failures
-from courteous.results import Literals, read_conflicts, row_order
+from courteous.results import Literals, row_order
 
 _MOST_LINES = 8
 
@@ -29,11 +29,6 @@ def error_lines(program: Program, model: Model) -> list[str]:
         place = error.diagnostics[0].place
         return [(f"{place._replace(column=0)}: " if place else "") + error.message]
     return []
-
-
-def conflict_lines(program: Program, model: Model) -> list[str]:
-    conflicts = read_conflicts(program.ties, {**program.facts, **model.true})
-    return [f"nothing settles {conflict}" for conflict in conflicts]
 
 
 def breach_lines(rule: Rule, model: Model) -> list[str]:

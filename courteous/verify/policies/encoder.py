@@ -175,7 +175,7 @@ class Encoder:
 
     def _matching(self, found: Iterable[Instance], pattern: Pattern) -> list[Instance]:
         known = [(column, value) for column, value in enumerate(pattern) if value is not None]
-        matched = []
+        matched: list[Instance] = []
         for guard, row in found:
             guard = both(guard, *[self.domain.equal(value, row[column]) for column, value in known])
             if guard is not False:
@@ -223,7 +223,8 @@ class Encoder:
         return negate(picked[0]) if picked else True
 
     def _members(self, pattern: Pattern, scope: Hashable) -> list[Instance]:
-        item, collection = pattern[0], pattern[1] or ()
+        item: Symbolic = pattern[0]
+        collection: Symbolic = pattern[1]
         if type(collection) is not Scalar:
             items = collection[1:] if collection[0] in (LIST, SET) else ()
             return _merged(self._matching([(True, (each, collection)) for each in items], pattern))

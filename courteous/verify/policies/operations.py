@@ -91,7 +91,7 @@ def _arithmetic(domain: Domain, name: str, values: list[Real]) -> Real | None:
         case "+", *_:
             return plus(*values)
         case "*", *_:
-            return reduce(times, values, 1)
+            return reduce(times, values or [1])
         case "-", *_:
             return reduce(minus, values if values[1:] else [0, *values])
         case "/", *_:
@@ -116,7 +116,7 @@ def _arithmetic(domain: Domain, name: str, values: list[Real]) -> Real | None:
 
 
 def _round(name: str, value: Real, places: Real = 0) -> Real | None:
-    if isinstance(places, Node) or abs(places) > _MOST_PLACES:
+    if isinstance(places, Node) or not -_MOST_PLACES <= places <= _MOST_PLACES:
         return None
     scale = Fraction(10) ** int(places)
     raised = plus(times(value, scale), _HALF)

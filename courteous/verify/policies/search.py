@@ -175,18 +175,23 @@ class Search:
                 return Finding(impossible=not tried)
             decoder = Decoder(attempt.encoder, solver)
             if self.shows(rows := decoder.rows(), budget, case):
-                return Finding(rows if self.question.many else self._likelier(decoder, budget) or rows)
+                return Finding(rows if self.question.many else self._plainest(decoder, rows, wanted, budget))
             wanted = [*wanted, decoder.another()]
         return Finding()
 
-    def _likelier(self, decoder: Decoder, budget: Budget) -> Rows | None:
-        """A fault that shows with positive amounts is more telling than one that needs a negative price."""
-        solver, positive = decoder.solver, decoder.positive()
+    def _plainest(self, decoder: Decoder, rows: Rows, wanted: list[Bool], budget: Budget) -> Rows:
+        """Fewer rows; and positive amounts, since a fault that needs a negative price tells little."""
+        solver, tidying = decoder.solver, budget.part(_TIDYING_SECONDS)
         with suppress(UndecidedError):
-            if not solver.holds(positive) and solver.check(budget.part(_TIDYING_SECONDS), positive):
-                rows = Decoder(decoder.encoder, solver).rows()
-                return rows if self.shows(rows, budget) else None
-        return None
+            wishes = [decoder.positive(), *map(negate, decoder.guards.values())]
+            met = [wish for wish in wishes if solver.holds(wish)]
+            while wishes := [wish for wish in wishes if wish not in met]:
+                if solver.check(tidying, *wanted, *met, wishes[0]):
+                    found = Decoder(decoder.encoder, solver).rows()
+                    if self.shows(found, budget):
+                        rows, met = found, met + [wish for wish in wishes if solver.holds(wish)]
+                del wishes[0]
+        return rows
 
 
 def _size(pool: Pool) -> int:

@@ -69,12 +69,19 @@ class _Shrinker:
             pass
 
     def _tidy(self, index: int, column: int) -> None:
-        """Change one cell, or else all of that name in its table or in any, or else all that have its value."""
+        """Change one cell, or else along with it ever more of those that have its value."""
         predicate, row = self.facts[index]
         same = {(i, c) for i, (_, other) in enumerate(self.facts) for c, v in enumerate(other) if v == row[column]}
         same -= self.settled
         aligned = {(i, c) for i, c in same if c == column}
-        groups = [{(index, column)}, {(i, c) for i, c in aligned if self.facts[i][0] == predicate}, aligned, same]
+        names = {(i, c) for i, c in same if (self.facts[i][0], c) not in self.measured} | {(index, column)}
+        groups = [
+            {(index, column)},
+            {(i, c) for i, c in aligned if self.facts[i][0] == predicate},
+            aligned,
+            names,
+            same,
+        ]
         for better in self._better(predicate, column, row[column]):
             for cells in dict.fromkeys(map(frozenset, groups)):
                 changed = [
@@ -92,7 +99,7 @@ class _Shrinker:
         stem = predicate.name if stem.lower() in ("", "id") or not stem[0].isalpha() else stem[0].lower() + stem[1:]
         used = {str(self.facts[i][1][c]) for i, c in self.settled} | self.taken
         name = next(name for number in count(1) if (name := f"{stem}{number}") not in used)
-        texts = [name, String(name)]
+        texts: list[Value] = [name, String(name)]
         numbers = _rounder(Fraction(value) if type(value) in NUMBER_TYPES else Fraction(1))
         yield from [*numbers, *texts] if (predicate, column) in self.measured else [*texts, *numbers]
         if isinstance(value, date):

@@ -60,7 +60,7 @@ class Subject:
     def _refuse_unknown(self, uses: Iterable[Literal]) -> None:
         """A misspelt predicate has no rows, and would make a `never` true."""
         for use in uses:
-            if self.known.isdisjoint([use.predicate, use.predicate.complement]) and use.predicate != OVERRIDES:
+            if use.predicate not in {*self.known, OVERRIDES} and use.predicate.complement not in self.survey.concluded:
                 raise no_such_predicate(use.predicate.name, self.known, use.at, str(use.predicate))
 
     def _add_key(self, key: Key) -> None:

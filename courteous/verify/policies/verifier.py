@@ -1,33 +1,39 @@
 """The checks on a courteous ruleset."""
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Unpack
 
 from courteous.backends.protocol import Model
-from courteous.compiler.errors import InputError
+from courteous.compiler.analysis.survey import Survey
+from courteous.compiler.errors import CourteousError, InputError, diagnostic
 from courteous.compiler.program import Atom, Clause, Program, general
 from courteous.compiler.syntax.tree import OVERRIDES, Formula, Literal, Predicate, Rule, conjoin, disjoin
 from courteous.compiler.syntax.walk import find
-from courteous.results import Conclusion, row_order
-from courteous.rules import Rules
-from courteous.settings import Options
-from courteous.tables import Facts
+from courteous.problem import Problem
+from courteous.results import Conclusion, read_conflicts, row_order
+from courteous.rules import Rules, parse
+from courteous.settings import Options, ignore
+from courteous.tables import Facts, split_facts
 from courteous.verify.options import Path, listed, read_sources, settings_of
 from courteous.verify.policies.claims import Claim, Specification, read_claim, read_key, read_specification
 from courteous.verify.policies.decoding import Rows
-from courteous.verify.policies.describing import breach_lines, brief, conflict_lines, error_lines, rule_name
+from courteous.verify.policies.describing import breach_lines, brief, error_lines, rule_name
 from courteous.verify.policies.equivalence import Versions
 from courteous.verify.policies.gaps import no_gaps
-from courteous.verify.policies.questions import BARRED, GOAL, Question, any_row, extended, goal
-from courteous.verify.policies.search import Finding, Search
+from courteous.verify.policies.questions import BARRED, GOAL, INPUT, Question, any_row, extended, goal
+from courteous.verify.policies.search import Search
 from courteous.verify.policies.shrinking import shrink
 from courteous.verify.policies.subject import Subject, failures_of
 from courteous.verify.solver import Budget
 from courteous.verify.verdicts import Verdict, Witness, all_live
 
+_Describe = Callable[[Model, Witness], list[str]]
+
 BOUND = 5
+_GLANCE_SECONDS = 5.0
 _GOAL = Atom(GOAL, (0,))
 _TYPE_HINT = "if a column holds only numbers or dates, declare its type; otherwise guard the rule or add an assumption"
 
@@ -51,12 +57,13 @@ class Verifier:
         **options: Unpack[Options],
     ) -> None:
         self._settings, self._facts, self._bound = settings_of(options, bound), facts, bound
+        self._options = options
         self._specification = specification = read_specification(read_sources(spec))
         specification.keys += map(read_key, listed(keys))
         specification.assumptions += [read_claim(text, name="<assumption>") for text in listed(assume)]
-        self._subject = Subject(rules.problem(facts, self._settings, open_inputs=True), specification)
-        if specification.assumptions and self._search(self._asking(self._program, [goal()], ()))[0].impossible:
-            raise InputError("no input meets all the assumptions, so anything could be proved")
+        self._rules, self._subject = rules, Subject(self._problem(rules), specification)
+        if specification.assumptions:
+            self._check_assumptions()
 
     def conflicts(self) -> Verdict:
         """Facts that contradict each other are the input's fault, so they alone do not count."""
@@ -64,15 +71,14 @@ class Verifier:
         ties = self._program.ties.items()
         ours = {p: tie for p, tie in ties if any(atom.predicate in survey.concluded for atom in tie.literals)}
         question = self._asking(replace(self._program, ties=ours), any_row(_GOAL, ours))
-        return self._verdict(
-            "priorities settle every conflict", question, lambda m: conflict_lines(question.program, m)
-        )
+        describe = partial(self._conflict_lines, question.program)
+        return self._verdict("priorities settle every conflict", question, describe)
 
     def errors(self) -> Verdict:
         failures = self._subject.run_failures(self._program)
         program = replace(self._program, failures={p: self._program.failures[p] for p in failures})
         question = Question(extended(self._program, any_row(_GOAL, failures)), hopeful=True)
-        verdict = self._verdict("no run stops with an error", question, lambda model: error_lines(program, model))
+        verdict = self._verdict("no run stops with an error", question, lambda model, _: error_lines(program, model))
         return replace(verdict, hint=_TYPE_HINT) if verdict.witness else verdict
 
     def never(self, condition: str) -> Verdict:
@@ -93,10 +99,12 @@ class Verifier:
 
     def equivalent(self, other: Rules, show: str | Iterable[str] = ()) -> Verdict:
         """With `show`, only those predicates are compared."""
-        second = Subject(other.problem(self._facts, self._settings, open_inputs=True), Specification())
+        second = Subject(self._problem(other), Specification())
         versions = Versions(self._subject, second, listed(show))
         names = ", ".join(dict.fromkeys(predicate.name for predicate in sorted(versions.compared))) or "nothing"
-        verdict = self._verdict(f"both versions agree on {names}", versions.question, versions.differences)
+        verdict = self._verdict(
+            f"both versions agree on {names}", versions.question, lambda m, _: versions.differences(m)
+        )
         if versions.left_out and not verdict.witness:
             note = f"not compared, as only one version has them: {', '.join(map(str, versions.left_out))}"
             return replace(verdict, details=(note,))
@@ -117,6 +125,39 @@ class Verifier:
         ]
         unsure = [f"{rule_name(rules[n])} may never win" for n in doubtful if n not in silent]
         return all_live("every rule can fire and win", dead, unsure, bound)
+
+    def _problem(self, rules: Rules) -> Problem:
+        """A file of facts fixes its predicates, as a table does."""
+        problem = rules.problem(self._facts, self._settings, open_inputs=True)
+        fixed = Survey(split_facts(self._facts)[0]).concluded
+        problem.inputs = {predicate: kinds for predicate, kinds in problem.inputs.items() if predicate not in fixed}
+        return problem
+
+    def _check_assumptions(self) -> None:
+        """Those that leave nothing to check would let a false claim be proved."""
+
+        def is_impossible(*steps: Atom) -> bool:
+            search = Search(self._asking(self._program, [goal(*steps)], ()), self._subject.keys, 1)
+            return search.decide(Budget(self._settings.limits).part(_GLANCE_SECONDS)).impossible
+
+        if is_impossible():
+            raise InputError("no input meets all the assumptions, so anything could be proved")
+        narrowing = tuple(rule.body for rule in self._subject.assumptions if not isinstance(rule.body, Literal))
+        for predicate in sorted({use.predicate for use in find(Literal, narrowing)} & {*self._subject.problem.inputs}):
+            if is_impossible(general(predicate._replace(role=INPUT))):
+                message = (
+                    f"the assumptions allow no row of {predicate.name}, so any claim about its rows will be proved"
+                )
+                self._settings.report(diagnostic(message, severity="warning"))
+
+    def _conflict_lines(self, program: Program, model: Model, witness: Witness) -> list[str]:
+        """The first conflict comes with what `explain` says of it, which names the rules."""
+        conflicts = read_conflicts(program.ties, {**program.facts, **model.true})
+        lines = [f"nothing settles {conflict}" for conflict in conflicts]
+        with suppress(CourteousError):  # a sensor that has no rows cannot be stated
+            rules, literal = self._rules + parse(str(witness)), str(conflicts[0].literals[0])
+            lines.insert(1, rules.explain(literal, self._facts, **(self._options | Options(report=ignore))).reason)
+        return lines
 
     @cached_property
     def _program(self) -> Program:
@@ -154,20 +195,17 @@ class Verifier:
         stopped = self._subject.run_failures(program, [rule])
         own = {p: program.failures[p] for p in failures_of(program, [rule, *self._subject.helpers])}
         question = self._asking(program, [goal(general(rule.heads[0].predicate))], [*stopped, *own])
-        verdict = self._verdict(claim.text, replace(question, hopeful=True), lambda model: breach_lines(rule, model))
+        verdict = self._verdict(claim.text, replace(question, hopeful=True), lambda model, _: breach_lines(rule, model))
         if not (verdict and own):
             return verdict
         question = replace(self._asking(program, any_row(_GOAL, own), stopped), hopeful=True)
-        verdict = self._verdict(claim.text, question, lambda m: error_lines(replace(program, failures=own), m))
+        verdict = self._verdict(claim.text, question, lambda m, _: error_lines(replace(program, failures=own), m))
         return replace(verdict, hint=_TYPE_HINT) if verdict.witness else verdict
 
-    def _search(self, question: Question) -> tuple[Finding, Search]:
+    def _verdict(self, claim: str, question: Question, describe: _Describe) -> Verdict:
         search = Search(question, self._subject.keys, self._bound)
         with self._settings.phase("solving"):
-            return search.decide(Budget(self._settings.limits)), search
-
-    def _verdict(self, claim: str, question: Question, describe: Callable[[Model], list[str]]) -> Verdict:
-        finding, search = self._search(question)
+            finding = search.decide(Budget(self._settings.limits))
         if finding.impossible:
             return Verdict(claim, "proved")
         if finding.rows is None:
@@ -179,15 +217,14 @@ class Verifier:
             )
         model = search.replay(rows, Budget(self._settings.limits))
         assert model is not None
+        witness = self._witness(rows)
+        return Verdict(claim, "refuted", brief(describe(model, witness)), witness, hint=self._key_hint(rows))
+
+    def _witness(self, rows: Rows) -> Witness:
         facts = [Conclusion(p._replace(role=""), row) for p in sorted(rows) for row in sorted(rows[p], key=row_order)]
+        unused = self._subject.problem.inputs.keys() - {fact.predicate for fact in facts}
         declared = self._subject.survey.declared("input")
-        empty = [
-            each
-            for p, each in declared.items()
-            if p in self._subject.problem.inputs and p not in {f.predicate for f in facts}
-        ]
-        witness = Witness(tuple(facts), empty=tuple(empty))
-        return Verdict(claim, "refuted", brief(describe(model)), witness, hint=self._key_hint(rows))
+        return Witness(tuple(facts), empty=tuple(each for predicate, each in declared.items() if predicate in unused))
 
     def _key_hint(self, rows: Rows) -> str:
         for predicate, found in sorted(rows.items()):

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 import z3
 
+from courteous.backends.watchdog import watched
+from courteous.compiler.errors import LimitError
 from courteous.compiler.program import Atom
 from courteous.compiler.runtime.values import Row
 from courteous.compiler.syntax.tree import Predicate
@@ -74,12 +76,23 @@ class Histories:
             solver = theory.solver(*formulas, *starmap(self._just, rows.items()), *self._terms_over(cells))
             models = self._ever_smaller(solver, flags)
             for model in reversed(models):
-                found = replay(theory.system, self.assumed, *self._decode(model, rows, length))
-                if found and shows(found):
+                if found := self._confirmed(*self._decode(model, rows, length), shows):
                     return found
             if (failures := failures + bool(models)) == _MOST_FAILURES:
                 break
         raise UnconfirmedError
+
+    def _confirmed(
+        self, first: list[Atom], history: list[Instance], shows: Callable[[Replay], object]
+    ) -> Replay | None:
+        def attempt() -> Replay | None:
+            found = replay(self.theory.system, self.assumed, first, history)
+            return found if found and shows(found) else None
+
+        try:
+            return watched(self.theory.budget.limits, attempt)
+        except LimitError:
+            raise UndecidedError from None
 
     def _terms_over(self, cells: list[Any]) -> list[Any]:
         """A model may leave out a term that a `not` asks about, so those made from these values are put in."""

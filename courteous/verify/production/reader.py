@@ -35,6 +35,7 @@ from courteous.verify.production.formulas import (
 from courteous.verify.production.system import Claim, Production, System
 
 _ARROWS = ("-", "\u2192", "\u27f6")
+_NO_ARITHMETIC = "production rules match and add atoms, and do not compute or compare"
 _RULE_HINT = "a rule is `<name> a(?X), not b(?X) -> c(?X).`"
 
 
@@ -113,6 +114,12 @@ class _Parser(ConditionParser):
 
     def term(self) -> Term:
         """Every name is data here, a built-in's too."""
+        at, term = self.here, self._data()
+        if not is_pattern(term) or self.peek() in ("+", "-", "*", "/", "<", "<=", ">", ">="):
+            raise InputError(_NO_ARITHMETIC, at)
+        return term
+
+    def _data(self) -> Term:
         token, at = self.peek(), self.here
         if token.startswith("?"):
             variable = self.variable()
@@ -121,15 +128,14 @@ class _Parser(ConditionParser):
             name = self.name()
             args = self.separated(self.term, ")") if self.accept("(") else ()
             return (name, *args) if args else name
-        term = super().term()
-        if not is_pattern(term):
-            raise InputError("production rules match and add terms, and do not compute", at)
-        return term
+        return super().term()
 
     def _atom(self) -> Atom:
         if self.peek() == "HALT":
             self.take()
             return HALTED
+        if self.peek().startswith("?"):
+            raise InputError(_NO_ARITHMETIC, self.here)
         literal = self.literal()
         return Atom(literal.predicate._replace(role=self._role), literal.args)
 

@@ -10,6 +10,7 @@ import pytest
 import courteous
 from courteous import bdi
 from courteous.compiler.errors import InputError, LimitError
+from courteous.settings import ignore
 from tests.courteous.bdi.support import actions, agent, parse, random_agent
 
 LOOK = "input at(place). input lit(). plan p on start do look; rest."
@@ -174,3 +175,34 @@ def test_run_does_what_single_steps_do():
         library = parse(random_agent(Random(seed)).replace(" do ", " do x; y; x; "))
         for luck in range(10):
             assert history(library, luck, lambda running: running.run(60)) == history(library, luck, one_by_one)
+
+
+def random_rules(random):
+    pick = random.choice
+
+    def literal(argument="?X"):
+        return f"{pick(['', '', 'neg '])}{pick('pqrst')}({argument})"
+
+    def rule():
+        extra = pick(["", f" and naf {literal()}", f" and {literal()}", " and 1 < count(?Y for u(?Y))"])
+        return f"<{pick('abc')}> {literal()} <- {pick(['p(?X)', 'q(?X)', 'neg q(?X)', literal()])}{extra}."
+
+    mutex = pick(["", "mutex r(?X) and s(?X).", "mutex p(?X) and t(?X).", "mutex p(?X) and q(?X) given r(?X)."])
+    return " ".join([*(rule() for _ in range(random.randint(1, 5))), mutex, "priority a > emptyLabel > b."])
+
+
+def test_an_agent_believes_what_its_rules_conclude_from_what_it_stores():
+    compared = 0
+    for seed in range(25):
+        random = Random(seed)
+        rules = random_rules(random)
+        running = agent(f"{rules} input p(x). input q(x). input u(x). plan idle on start do skip.")
+        for _ in range(3):
+            for _ in range(3):
+                running.believe((random.choice(["p", "q", "u", "neg p", "neg q"]), random.randint(1, 2)))
+            whole = courteous.parse(rules + "".join(f" {each}." for each in running.beliefs))
+            for query in ("p(?X)", "neg q(?X)", "r(?X) or neg s(?X)", "q(?X) and naf t(?X)"):
+                expected = whole.query(query, engine="python", report=ignore)
+                assert [*running.query(query)] == [*expected], (seed, query)
+                compared += bool(expected)
+    assert compared > 50

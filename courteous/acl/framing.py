@@ -7,8 +7,8 @@ from courteous.acl.message import FIPA_ACTS
 from courteous.compiler.errors import LimitError
 from courteous.compiler.limits import MAX_NESTING
 
-BLANK = r"(?:\s++|;[^\n]*+)*+"
-_BETWEEN = re.compile(r"(?:[\s.\ufeff]++|;[^\n]*+\n)*+")  # people end a message with a full stop
+BLANK = r"(?:\s++|;[^\r\n]*+)*+"
+_BETWEEN = re.compile(r"(?:[\s.\ufeff]++|;[^\r\n]*+[\r\n])*+")  # people end a message with a full stop
 _FIPA_START = re.compile(
     rf'\(\s*+(?:(?:{"|".join(sorted(FIPA_ACTS - {"subscribe"}))})[\s)]|subscribe\s[^"]{{0,200}}?agent-identifier)',
     re.IGNORECASE,
@@ -28,7 +28,7 @@ class Lexis(NamedTuple):
 
 def _lexis(word: str, string: str, escape: str) -> Lexis:
     word = rf'(?!#\d++")(?!;){word}'
-    flat = rf"\s++|{word}|{string}|;[^\n]*+\n"
+    flat = rf"\s++|{word}|{string}|;[^\r\n]*+[\r\n]"
     shallow = rf"\((?:{flat})*+\)"
     for _ in range(_LEVELS_AT_ONCE - 1):
         shallow = rf"\((?:{flat}|{shallow})*+\)"

@@ -247,3 +247,4 @@ class _Resident(Peer):
     async def act(self, step: Callable[[], list[Message]]) -> None:
         for message in await self.agent.runner.aside(step):
             await self.agent.receive(message._replace(sender=AgentId(self.name)), self)
+        self.agent.runner.later(self.name, self.resident.next_alarm(), partial(self.act, self.resident.wake))

@@ -70,6 +70,8 @@ class Influence:
             pending.append((predicate.complement, trace))
             for cause, effect, local in self._steps.get(predicate, ()):
                 pairs = zip(cause.args, trace, strict=True)
-                known = {term: at for term, at in pairs if at is not None and type(term) is Var and term not in local}
+                known: dict[Any, int] = {
+                    term: at for term, at in pairs if at is not None and type(term) is Var and term not in local
+                }
                 pending.append((effect.predicate, tuple(known.get(term) for term in effect.args)))
         return {trace for predicate, trace in reached if predicate == _ANSWER}

@@ -59,6 +59,9 @@ class Runner:
             self._unstarted.append(lane)
         self._lanes[lane].append(job)
 
+    def later(self, lane: str, seconds: float | None, job: Job) -> None:
+        """Queue the job then, in place of the lane's last such job. Here no time passes."""
+
     def start(self) -> None:
         """Set the queued work going."""
         if self._unstarted and not self._starting:

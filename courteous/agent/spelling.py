@@ -43,5 +43,5 @@ def respell(content: Node, scope: Scope, layers: Sequence[Layer]) -> Node:
         return str(node) if type(node) is String else map_parts(visit, node)
 
     if isinstance(content, Question):
-        return content._replace(formula=visit(content.formula), aspect=visit(content.aspect))  # type: ignore[return-value]
+        return content._replace(formula=visit(content.formula), aspect=visit(content.aspect))
     return visit(content)  # type: ignore[no-any-return]

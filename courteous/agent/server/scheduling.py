@@ -26,6 +26,7 @@ class Scheduler(Runner):
         self._shared: dict[object, asyncio.Task[Any]] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._woken: set[asyncio.Task[None]] = set()
+        self._timers: dict[str, asyncio.TimerHandle] = {}
 
     async def aside(self, work: Callable[[], Result], key: object = None) -> Result:
         if key is None:
@@ -70,6 +71,16 @@ class Scheduler(Runner):
         except Exception:  # the rest of the lane must still run
             _log.exception("an internal error stopped some queued work")
 
+    def later(self, lane: str, seconds: float | None, job: Job) -> None:
+        def ring() -> None:
+            self.queue(lane, job)
+            self.start()
+
+        if timer := self._timers.pop(lane, None):
+            timer.cancel()
+        if seconds is not None:
+            self._timers[lane] = asyncio.get_running_loop().call_later(seconds, ring)
+
     async def settle(self, lane: str) -> None:
         """Between two messages of one sender: let subscribers see the first, and finish the sender's own lane."""
         if self._woken:
@@ -98,5 +109,7 @@ class Scheduler(Runner):
         await reached.wait()
 
     def stop(self) -> None:
+        for timer in self._timers.values():
+            timer.cancel()
         for task in (*self._tasks, *self._shared.values()):
             task.cancel()

@@ -78,6 +78,10 @@ class Connection(Peer):
         self._is_closing = True
         self._writer.close()
 
+    def _close_if_nameless(self) -> None:
+        if not self._is_named:
+            self.close()
+
     def _flush(self) -> None:
         if self._unsent and not self._writer.is_closing():
             self._writer.write(("\n".join(self._unsent) + "\n").encode(errors="replace"))
@@ -90,7 +94,7 @@ class Connection(Peer):
             if len(listener.connections) > post.bounds.connections:
                 await self._refuse(Message(""), f"this server takes at most {post.bounds.connections:,} connections")
             elif listener.access.needs_tokens:
-                timer = asyncio.get_running_loop().call_later(_TOKEN_SECONDS, lambda: self._is_named or self.close())
+                timer = asyncio.get_running_loop().call_later(_TOKEN_SECONDS, self._close_if_nameless)
                 await self._listen()
                 timer.cancel()
             else:

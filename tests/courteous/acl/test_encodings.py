@@ -75,6 +75,12 @@ def test_the_answer_to_a_damaged_message_can_be_read(message, encoding, start, l
     assert len(read_messages(str(sent))) == len(sent)
 
 
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_comments_end_with_their_lines(end):
+    text = "; one\n(tell ; two )\n :content a)\n; three".replace("\n", end)
+    assert read_messages(text) == [Message("tell", "a")]
+
+
 def test_what_jade_writes():
     message = read_message(FROM_JADE)
     assert (message.act, message.sender) == ("query-ref", AgentId("b@h:1099/JADE", ("http://h:7778/acc",)))

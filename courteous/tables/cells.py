@@ -7,7 +7,7 @@ from datetime import date
 from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 from courteous.compiler.runtime.conversion import clean_text, to_value
@@ -34,7 +34,7 @@ class Style(NamedTuple):
 
     has_numbers: bool = True  # it has a type for them, so its text was meant as text
     has_dates: bool = True
-    semicolons: bool = False  # as spreadsheets write where the decimal mark is a comma
+    any_locale: bool = False  # a point may stand between thousands, as in a workbook or a file with semicolons
     sample: Sequence[Sequence[Any]] = ()  # the first cells of each column
     decimal_mark: str = ""
     date_order: str = ""
@@ -80,16 +80,21 @@ class ColumnReader:
             raise CellError("this number is too large") from None
 
     def may_be_all_text(self, first: str) -> bool:
-        """If so, a cell that is `TIDY` is its own text: unless it is `PLAIN`, where numbers or dates are read."""
+        """If so, a cell that is `TIDY` is its own text, unless it is `doubtful`."""
         if self.field.expects != Sort.ANY or self.field.text == Sort.TEXT:
             return self._is_text and self.field.text != Sort.TEXT
         return self.style.has_dates or not (first[:1] in " '" or date_parts(first) or number_readings(first))
 
     @property
+    def doubtful(self) -> str:
+        """A pattern."""
+        return spellings.SHORTENED + f"|{spellings.PLAIN}" * (self.reads_numbers or self.reads_dates)
+
+    @property
     def point_is_decimal(self) -> bool:
         """Whether `1.234` is a plain decimal, in a column that has no commas."""
-        mark = self._file_shows(number_readings) or self.style.decimal_mark
-        return self.style.has_numbers or mark == "." or not (mark or self.style.semicolons)
+        mark = self.style.decimal_mark or self._file_shows(number_readings)
+        return self.style.has_numbers or mark == "." or not (mark or self.style.any_locale)
 
     def amount_form(self, sample: Iterable[str]) -> AmountForm | None:
         """A column whose every cell has this form can be read without looking at each."""
@@ -129,8 +134,8 @@ class ColumnReader:
         text = clean_text(str.__str__(cell))
         if not self.style.has_numbers:
             text = tidy(text)
-            if text[:1] == "'" and re.match(spellings.NOT_KEPT_AS_TEXT, text):
-                text = text[1:]
+            if text[:1] in "'=" and (kept := _kept_as_text(text)):
+                text = kept
                 if self.field.type not in ("number", "date") and self.field.expects != Sort.NUMBER:
                     return self._text(text)
         if not text:
@@ -150,6 +155,9 @@ class ColumnReader:
             value = self._date(text.strip())
         if value is None and self.field.type in ("number", "date"):
             raise self._wrong_type(text)
+        if value is None and not self.style.has_numbers and re.fullmatch(spellings.SHORTENED, text):
+            hint = "format the column as text there, and fill it in again"
+            raise CellError(f"{_quoted(text)} is a long code that a spreadsheet has rounded", hint)
         return self._text(text) if value is None else value
 
     def _text(self, text: str) -> Value:
@@ -162,6 +170,9 @@ class ColumnReader:
 
     def _empty(self) -> Value:
         if "" in self.field.constants and self.field.type not in ("number", "date"):
+            if BLANK in self.field.constants:
+                hint = f"test for it in one way: with the symbol {BLANK}, or with '' and isBlank"
+                raise CellError(f"the cell is empty, and the rules match it with both {BLANK} and empty text", hint)
             return self._text("")
         if self.field.optional:
             return BLANK
@@ -219,11 +230,11 @@ class ColumnReader:
         if len(set(found.values())) < 2:
             return next(iter(found.values()), None)
         shown = self._column_shows(number_readings)
-        mark = self._file_shows(number_readings) or self.style.decimal_mark
+        mark = self.style.decimal_mark or self._file_shows(number_readings)
         if _PLAIN_NUMBER.fullmatch(text):
             if self.style.has_numbers or (not shown and self.point_is_decimal):
                 return found["."]
-            if not self.style.semicolons:  # another column's commas are too weak a sign to change a plain decimal
+            if not self.style.any_locale:  # another column's commas are too weak a sign to change a plain decimal
                 mark = self.style.decimal_mark
         return _chosen(text, found, shown, mark, "--decimal-mark")
 
@@ -242,8 +253,9 @@ class ColumnReader:
             raise CellError(f"{_quoted(text)} {fault}", "write it as 2027-01-31")
         if len(set(found.values())) < 2:
             return next(iter(found.values()), None)
-        order = self._file_shows(date_readings) or self.style.date_order
-        return _chosen(text, found, self._column_shows(date_readings), order, "--date-order")
+        alike = _dates_with((date_parts(text) or {})["mark"])
+        order = self.style.date_order or self._file_shows(alike)
+        return _chosen(text, found, self._column_shows(alike), order, "--date-order")
 
     def _column_shows(self, read: Callable[[str], Readings]) -> set[str]:
         if read not in self._conventions:
@@ -265,6 +277,19 @@ class ColumnReader:
     def _currency(self) -> str:
         """The first that the column names."""
         return next((found[0] for text in self._texts if (found := re.search(spellings.CURRENCY, text))), "")
+
+
+@cache
+def _dates_with(mark: str) -> Callable[[str], Readings]:
+    """`01/13/2027` shows nothing of how `03.04.2027` was meant."""
+    return lambda text: date_readings(text) if (date_parts(text) or {}).get("mark") == mark else {}
+
+
+def _kept_as_text(text: str) -> str:
+    """The text in `'00123` or `="00123"`, which are how a CSV keeps a spreadsheet from converting it."""
+    if formula := re.fullmatch('="([^"]+)"', text):
+        return formula[1]
+    return text[1:] if text[:1] == "'" and re.match(spellings.NOT_KEPT_AS_TEXT, text) else ""
 
 
 def _refuse_sheet_error(text: str) -> None:

@@ -27,7 +27,7 @@ from courteous.tables.columns import BadRowError, read_column
 from courteous.tables.fields import Field
 from courteous.tables.grid import Located
 from courteous.tables.layout import Layout
-from courteous.tables.spellings import INTEGER, PLAIN, PLAIN_NUMBER, TIDY
+from courteous.tables.spellings import INTEGER, PLAIN_NUMBER, TIDY
 
 _SAMPLE = 2000
 _MOST_SCANS = 100
@@ -256,9 +256,7 @@ def _written_numbers(cells: Column, reader: ColumnReader) -> Typed | None:
 def _are_own_text(cells: Column, reader: ColumnReader) -> bool:
     if _all(pc.ascii_is_alnum(cells)) and not _any(pc.ascii_is_decimal(cells)):
         return True
-    doubtful = pc.invert(_matching(cells, TIDY))
-    if reader.reads_numbers or reader.reads_dates:
-        doubtful = pc.or_(doubtful, _matching(cells, PLAIN))
+    doubtful = pc.or_(pc.invert(_matching(cells, TIDY)), _matching(cells, reader.doubtful))
     same = str if reader.field.text == Sort.SYMBOL else str.encode
     with suppress(CellError):
         return all(reader.value(cell) == same(cell) for cell in cells.filter(doubtful).unique().to_pylist())

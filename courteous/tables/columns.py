@@ -11,7 +11,7 @@ from courteous.compiler.runtime.table import Sort
 from courteous.compiler.runtime.values import String, Value
 from courteous.tables.cells import CellError, ColumnReader, Style
 from courteous.tables.fields import Field
-from courteous.tables.spellings import PLAIN, PLAIN_NUMBER, TIDY, plain_number
+from courteous.tables.spellings import PLAIN_NUMBER, TIDY, plain_number
 
 _LONGEST = 100  # digits
 _SAMPLE = 2000
@@ -62,7 +62,7 @@ def _are_tidy(cells: Sequence[str], reader: ColumnReader) -> bool:
     if all(map(str.isidentifier, cells)):
         return "".join(cells).isascii()
     lines = "\n".join(cells)
-    other = f"|^(?:{PLAIN})$" * (reader.reads_numbers or reader.reads_dates)
+    other = f"|^(?:{reader.doubtful})$"
     return lines.count("\n") == len(cells) - 1 and not re.search(f"(?m)^(?!{TIDY}$){other}", lines)
 
 

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache, cached_property
 from itertools import islice
@@ -99,18 +99,15 @@ class Delimited:
             message = "a quoted cell that starts in this row does not end with its closing quote"
             if "limit" in str(error):
                 message += f", or is longer than the limit of {csv.field_size_limit():,} characters"
-            raise InputError(message, self._line(line + 1), 'inside quotes, write a quote twice: "5"" pipe"') from None
+            raise InputError(message, self.line(line + 1), 'inside quotes, write a quote twice: "5"" pipe"') from None
         return rows
-
-    def _starts(self) -> Iterator[int]:
-        reader = self._reader(self.text)
-        yield 1
-        with suppress(csv.Error):
-            yield from (reader.line_num + 1 for _ in reader)
 
     @cached_property
     def _row_lines(self) -> list[int]:
-        return [*self._starts()]
+        reader, lines = self._reader(self.text), [1]
+        with suppress(csv.Error):
+            lines.extend(reader.line_num + 1 for _ in reader)
+        return lines
 
     @cached_property
     def _lines(self) -> list[str]:
@@ -120,7 +117,7 @@ class Delimited:
     def _first_lines(self) -> list[str]:
         return self.text[:_HEAD_CHARACTERS].split("\n", HEAD_ROWS)[:HEAD_ROWS]
 
-    def _line(self, line: int, column: int | None = None) -> Place:
+    def line(self, line: int, column: int | None = None) -> Place:
         lines = self._lines if line > HEAD_ROWS else self._first_lines
         text = lines[line - 1] if line <= len(lines) else ""
         mark = re.escape(self.delimiter)
@@ -129,7 +126,7 @@ class Delimited:
 
     def locate(self, row: int, column: int | None) -> Place:
         """The place of a row of the file, counted from 0, or of a cell in it."""
-        return self._line(self._line_of(row), column)
+        return self.line(self._line_of(row), column)
 
     def _line_of(self, row: int) -> int:
         ends = self.head[1]
@@ -155,7 +152,7 @@ def read_delimited(data: bytes, file: str, shapes: Sequence[Shape], style: Style
     source = Delimited(data, file, shapes)
     head, ends = source.head
     layout = find_layout(head, shapes, header, file)
-    style = style._replace(has_numbers=False, has_dates=False, semicolons=source.delimiter == ";")
+    style = style._replace(has_numbers=False, has_dates=False, any_locale=source.delimiter == ";")
     width = len(layout.header or (head[0] if head else ()))
     body = source.body(ends[layout.start])
     columns = None
@@ -172,7 +169,7 @@ def read_delimited(data: bytes, file: str, shapes: Sequence[Shape], style: Style
     kept = cache(lambda: data_rows(source.rows(), layout))
 
     def place(row: int, column: int | None) -> Place:
-        return source.locate(layout.start + row if line_by_line else kept()[row], column)
+        return source.line(ends[layout.start] + row + 1, column) if line_by_line else source.locate(kept()[row], column)
 
     return grid_of_columns(columns, len(columns[0]), layout, style, place, source.locate)
 

@@ -82,7 +82,7 @@ class Workbook:
         with suppress(MergedCellsNotSupported, MergedCellsNotLoaded):
             _fill_down(rows, sheet.merged_cell_ranges, layout, shapes[0], file)
         # A cell that a workbook holds as text may be a number all the same, as it would be in the sheet's CSV.
-        style = style._replace(has_numbers=False, has_dates=False)
+        style = style._replace(has_numbers=False, has_dates=False, any_locale=True)
         return grid_of_rows(rows, layout, style, lambda row, _: Place(file, row + 1), _column)
 
     def _title_for(self, name: str, shapes: Sequence[Shape]) -> str:

@@ -27,7 +27,8 @@ INTEGER = r"-?(?:0|[1-9][0-9]*)"
 PLAIN_NUMBER = rf"{INTEGER}(?:\.[0-9]+)?"
 PLAIN = f"{PLAIN_NUMBER}|{DATE}"  # what is a number or a date in any column
 _LETTERS = "\xc0-\u024f\u0391-\u03ce\u0400-\u045f"  # Latin, Greek and Cyrillic ones that are already composed
-TIDY = f'(?:[!"$-&(-~{_LETTERS}]|#[0-9])(?:[ -~{_LETTERS}]*[!-~{_LETTERS}])?'  # text that needs no cleaning
+TIDY = f'(?:[!"$-&(-<>-~{_LETTERS}]|#[0-9])(?:[ -~{_LETTERS}]*[!-~{_LETTERS}])?'  # text that needs no cleaning
+SHORTENED = r"[0-9][.,][0-9]+E\+[0-9][0-9]"  # what a spreadsheet makes of a long code
 SHEET_ERROR = r"#(?:N/A|NV|DIV/0!|[A-ZÀ-Ý_¡¿]{3,12}[!?]|#{3,})"  # in any language, or a cell too narrow to show
 _MONTH = f"(?:{'|'.join(month[:3] for month in MONTHS)})[a-z]*"
 # What a spreadsheet takes for a formula, number, date, time, truth value or error. An apostrophe keeps it text.
@@ -43,6 +44,7 @@ _AMOUNT = (
     rf"(?P<exponent>[eE][-+]?[0-9]{{1,3}})?(?P<after>[-)]?) ?(?:{CURRENCY})?(?P<last>\)?)"
 )
 _NOTHING = f"(?:{CURRENCY}) *-|- *(?:{CURRENCY})"  # zero, in a spreadsheet's accounting format
+_NO_CENTS = r"(?<=[0-9][.,])--?"  # `25,-` is 25, not a minus after it
 _SIGNS = {"": "", "+": "", "-": "-", "()": "-"}
 _DIGITS = {
     # Groups are of three digits, or in India of two before the last.
@@ -52,7 +54,7 @@ _DIGITS = {
     )
     for mark, other in (".,", ",.")
 }
-_TYPOGRAPHY = str.maketrans("\u2212\u2013\u2019", "--'")
+_TYPOGRAPHY = str.maketrans("\u2212\u2013\u2014\u2019", "---'")
 
 _TIME = r"(?:(?:T|,? )(?P<time>[0-9]{1,2}:[0-9:.]+(?: ?[ap]m)?) ?(?:Z|UTC|[-+][0-9:]{2,5})?)?"
 _MIDNIGHT = r"(?i)[0:.]+|12:[0:.]+ ?am"
@@ -120,7 +122,7 @@ def number_readings(text: str) -> Readings:
         return {}
     if "-" in text and re.fullmatch(_NOTHING, text):
         return dict.fromkeys(DECIMAL_MARKS, 0)
-    amount = re.fullmatch(_AMOUNT, _ascii(text)) if len(text) < _LONGEST else None
+    amount = re.fullmatch(_AMOUNT, re.sub(_NO_CENTS, "00", _ascii(text))) if len(text) < _LONGEST else None
     sign = _SIGNS.get("".join(amount.group("before", "inside", "after", "last"))) if amount else None
     found: Readings = {}
     for mark, pattern in _DIGITS.items():

@@ -53,17 +53,18 @@ class _Rows:
         self.cells: Callable[[int], Sequence[Any]] = cache(lambda number: _listed(grid.columns[number]))
 
     def with_labels(self) -> list[int]:
+        """Those that may have one."""
         rows = set()
         for number in self.columns[:_LABEL_COLUMNS]:
             if _has_stem(self.grid.columns[number]):
                 cells = self.cells(number)
-                labels = {cell for cell in set(cells) if type(cell) is str and re.fullmatch(_LABEL, cell.strip())}
-                rows |= {row for row, cell in enumerate(cells) if cell in labels}
+                has_stem = re.compile(b"|".join(_STEMS).decode()).search
+                rows |= {row for row, cell in enumerate(cells) if type(cell) is str and has_stem(cell.lower())}
         return sorted(rows)
 
     def label(self, row: int) -> str | None:
         """A row's label, which may be "", if it holds nothing else but numbers and repeats of the rows just above."""
-        above = [self.cells(number)[max(row - _LEVELS, 0) : row] for number in self.columns]
+        above = slice(max(row - _LEVELS, 0), row)
         label = ""
         for number in self.columns:
             cell = self.cells(number)[row]
@@ -71,9 +72,11 @@ class _Rows:
                 continue
             found = re.fullmatch(_LABEL, tidy(cell)) if type(cell) is str and not label else None
             group = found and (found[1] or found[2])
-            if found and (not group or any(group == tidy(str(each)) for cells in above for each in cells)):
+            if found and (
+                not group or any(group == tidy(str(each)) for n in self.columns for each in self.cells(n)[above])
+            ):
                 label = found[0]
-            elif cell not in above[number]:
+            elif cell not in self.cells(number)[above]:
                 return None
         return label
 

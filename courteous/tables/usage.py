@@ -178,6 +178,8 @@ class Usage:
                 group.needs.add(need)
             group.tested = True
             group.ordered |= call.name in ORDERINGS
+            if call.name == "isBlank":
+                group.constants.add("")
         result = result.root() if result else Group()
         if gives:
             result.places.setdefault(gives, call.at)

@@ -158,6 +158,28 @@ def test_the_assumed_header_is_named(read):
     assert [*map(str, notes)] == ["t.csv:2: note: read as the header of t: who, tier"]
 
 
+@pytest.mark.parametrize(
+    ("cell", "value"), [("25,-", 25), ("1.200,-- €", 1200), ("CHF 25.\u2013", 25), ("25,5-", -25.5)]
+)
+def test_a_dash_for_no_cents(read, cell, value):
+    assert read("input t(a, x: number).", f"a;x\n1;{cell}\n") == [f"t(1, {value})."]
+
+
+def test_codes_as_spreadsheets_leave_them(read):
+    assert read("input t(a, x: symbol).", 'a;x\n1;="00123"\n') == ["t(1, '00123')."]
+    with pytest.raises(InputError, match=r"t.csv:3:3: .*a long code that a spreadsheet has rounded"):
+        read("input t(a, x: symbol).", "a;x\n1;A-1\n2;4,00638E+12\n")
+
+
+def test_an_option_beats_the_other_columns(read):
+    assert read("input t(a: number, b: number).", "a;b\n1.200;2.5\n", decimal_mark=",") == ["t(1200, 2.5)."]
+
+
+def test_dates_with_another_mark_show_nothing(read):
+    with pytest.raises(InputError, match=r"`03.04.2027` is ambiguous"):
+        read("input t(x: date).", "x\n01/13/2027\n03.04.2027\n")
+
+
 def test_percentages(read):
     content = "a;x\n1;5,5 %\n2;7,125%\n"
     assert read("input t(a, x: number).", content, percent="fraction") == ["t(1, 0.055).", "t(2, 0.07125)."]

@@ -52,7 +52,7 @@ FAMILIES = [
     st.sampled_from(["1,5", "-2,25", "1,234", "3", "0,50", "1,2,3", "00,5", ",5"]),
     st.sampled_from(["$1,234.50", "$1,234", "($5.25)", "-$0.5", "1.234", "$ 7", "€2.50", "$-3.10", "12.5$", "$01.50"]),
     st.sampled_from(["1.234,50 €", "1.234", "1,234", "-7,5\xa0€", "(3,10)", "0,00", "12.34,5", "1.5", "EUR1,5"]),
-    st.sampled_from(["#N/A", "#12", "#a", "Émile", "Ωmega", "Жук ", "a\xa0b"]),
+    st.sampled_from(['="01"', "=a", "4,1E+12", "#N/A", "#12", "#a", "Émile", "Ωmega", "Жук ", "a\xa0b"]),
     st.text("0123456789.,-' aé\t", max_size=6),
 ]
 TEXTS = st.one_of(*(st.lists(each, min_size=1, max_size=4) for each in (*FAMILIES, st.one_of(FAMILIES))))

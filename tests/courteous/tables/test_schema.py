@@ -175,3 +175,10 @@ def test_a_small_table_imports_nothing_heavy(tmp_path):
         "print({'pyarrow', 'duckdb', 'pandas'} & sys.modules.keys())"
     )
     assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True) == "X\n1\nset()\n"
+
+
+def test_an_empty_cell_is_blank_to_the_built_in(read):
+    rules, content = "input t(id, code). p(?I) <- t(?I, ?C) and isBlank(?C).", "id,code\na,\n"
+    assert read(rules, content) == ["t(a, '')."]
+    with pytest.raises(InputError, match="both blank and empty text"):
+        read(rules + "q(?I) <- t(?I, ?C) and ?C != blank.", content)

@@ -228,3 +228,8 @@ def test_a_formula_saved_as_zero_by_a_program(read):
     assert read("input t(x: number).", sheet(6)) == ["t(0).", "t(6)."]
     with pytest.raises(InputError, match=r"a.xlsx:2: .*#UNCALCULATED!"):
         read("input t(x: number).", sheet())
+
+
+def test_a_number_that_a_workbook_holds_as_text(read):
+    with pytest.raises(InputError, match=r"could be 1.2 or 1200"):
+        read("input t(x: number).", workbook("a.xlsx", a=[["x"], ["1.200"], [3]]))

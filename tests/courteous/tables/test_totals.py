@@ -71,5 +71,5 @@ def test_a_label_that_the_rules_name(read):
 
 
 def test_a_first_column_that_is_often_empty(read):
-    assert len(read("input t(code, x).", "code,x\na,1\nb,2\n,3\nc,1\n,7\n")) == 5
+    assert len(read("input t(code, x).", "code,x\na,1\nb,2\n,3\nc,1\n,9\n")) == 5
     assert len(read(RULES, f"{NORTH},North,2\nTotal,,5.5\n")) == 3

@@ -8,20 +8,22 @@ from typing import Any
 from courteous.compiler.analysis.survey import Survey
 from courteous.compiler.errors import Diagnostic, diagnostic
 from courteous.compiler.runtime.table import BUILTINS
-from courteous.compiler.runtime.values import LIST, SET, show
+from courteous.compiler.runtime.values import LIST, SET, String, show
 from courteous.compiler.source import Position
-from courteous.compiler.syntax.tree import OVERRIDES, And, Call, Literal, Predicate, Rule, Test
+from courteous.compiler.syntax.tree import OVERRIDES, And, Call, Literal, Naf, Predicate, Rule, Test
 from courteous.compiler.syntax.walk import walk
 from courteous.compiler.terms import is_value
 
 CONNECTIVES = frozenset(["not", "naf", "neg", "fneg", "cneg"])
 _FUNCTIONS = {name.lower(): name for name, builtin in BUILTINS.items() if builtin.gives and name.isalpha()}
+_TEXT = (str, String)
 _LIKENESS = 0.82  # `lenght` is like `length`, and `bound` is not like `round`
 _MOST_COMPARED = 200  # each comparison reads every built-in's name
 
 
 def check_spellings(survey: Survey) -> Iterator[Diagnostic]:
     yield from _misspelt_heads(survey)
+    yield from _other_cases(survey)
 
     @cache
     def stated() -> set[str]:
@@ -64,6 +66,30 @@ def _misspelt_heads(survey: Survey) -> Iterator[Diagnostic]:
         if predicate.name != OVERRIDES.name and predicate not in survey.used:
             message = f"{predicate} is an ordinary predicate, which no rule uses"
             yield diagnostic(message, _first_head(survey, predicate), hint, "warning")
+
+
+def _other_cases(survey: Survey) -> Iterator[Diagnostic]:
+    """A condition asks for `gold` where a fact or a conclusion has `Gold`, or `"gold"`, which none asks for."""
+    asked: dict[Predicate, dict[tuple[int, Any], Literal]] = {}
+    for rule in survey.rules:
+        for part in rule.body.parts if type(rule.body) is And else (rule.body,):
+            use = part.body if type(part) is Naf else part
+            if type(use) is Literal and use.args:
+                for number, term in enumerate(use.args):
+                    if type(term) in _TEXT:
+                        asked.setdefault(use.predicate, {}).setdefault((number, term), use)
+    heads: dict[Predicate, list[Any]] = {}
+    for head in (head for rule in survey.rules for head in rule.heads if head.predicate in asked) if asked else ():
+        heads.setdefault(head.predicate, []).append(head.args)
+    for predicate, uses in asked.items():
+        rows = [*survey.facts.get(predicate, ()), *heads.get(predicate, ())]
+        wanted = {(number, str(term).casefold()): term for number, term in uses}
+        for number in sorted({number for number, _ in uses}):
+            unasked = {row[number] for row in rows if type(row[number]) in _TEXT and (number, row[number]) not in uses}
+            for given in sorted((each for each in unasked if (number, str(each).casefold()) in wanted), key=show):
+                term = wanted[number, str(given).casefold()]
+                message = f"{show(term)} does not match the {show(given)} that {predicate} has"
+                yield diagnostic(message, uses[number, term].at, "write them alike", "warning")
 
 
 def _first_head(survey: Survey, predicate: Predicate) -> Position | None:

@@ -38,6 +38,8 @@ SLIPS = [
     ("q(1.5). §p(?Y) <- q(?X) and ?Y = 2 * Abs(?X).", "did you mean abs?"),
     ("q(a). §p(X) <- q(X).", "write ?X"),
     ("q(a, b). §p(?X) <- q(?X, _).", "write ?"),
+    ("tier(ann, Gold). p(?X) <- §tier(?X, gold).", "write them alike"),
+    ('e(1). k(?X, "top") <- e(?X). p(?X) <- e(?X) and naf §k(?X, top).', "write them alike"),
     ("kind(gift§-card).", "'gift-card'"),
     ("<rule§-1> p.", "'rule-1'"),
 ]
@@ -46,6 +48,7 @@ SOUND = [
     "<a> p. <b> neg p and q. <c> neg q. overrides(a, b). overrides(b, c).",
     "n(1). <promo(?N)> p <- n(?N). <base> neg p. overrides(promo(1), base).",
     "input t(a). p(?X) <- t(?X) and naf exists ?Y (t(?Y) and ?Y > ?X).",
+    "t(a). t(A). p <- t(a). q <- t(A).",
     "tier(Gold). perk(Gold) <- tier(Gold).",
     "q(1). p(bound(?X), 'round'(?X)) <- q(?X).",
     "q(ground(1)). p(?X) <- q(ground(?X)).",

@@ -64,7 +64,7 @@ allowed(K) :- tier(K, Tier) & not blocked(Tier).
 +!work.
 """
 
-# Our worst case: nothing to decide, so only the cost of a whole cycle for each action shows.
+# Nothing to decide, so only the cost of getting from one action to the next shows.
 SCRIPT = f"""
 n(0). mutex n(?A) and n(?B).
 plan work on start do while n(?N) and ?N < 400 do {"note(?N); " * 20} believe n(?N + 1) end.

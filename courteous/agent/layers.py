@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeGuard
 
 from courteous.compiler.runtime.relations import Index, StoredRelation
 from courteous.compiler.runtime.values import Row
@@ -13,6 +13,7 @@ from courteous.compiler.syntax.clp_writer import write_statement
 from courteous.compiler.syntax.tree import (
     EMPTY_LABEL,
     OVERRIDES,
+    TRUE,
     Call,
     Declaration,
     Definition,
@@ -33,6 +34,10 @@ HIGHER_ORDER = frozenset(
     "denotation isTrue relationHolds functionValue applyFunction mapFunction isRelation isFunction".split()
 )
 _MOST_INDEXES = 8
+
+
+def is_fact(statement: Statement) -> TypeGuard[Rule]:
+    return isinstance(statement, Rule) and statement.label == EMPTY_LABEL and statement.body == TRUE
 
 
 class Mentions(NamedTuple):

@@ -12,6 +12,7 @@ from courteous.acl.encodings import read_message
 from courteous.acl.message import NO_EXTRAS, AgentId, Message
 from courteous.acl.parameters import read_time
 from courteous.agent.knowledge import View
+from courteous.agent.layers import is_fact
 from courteous.agent.policy import NotUnderstoodError, RefusedError, author_of
 from courteous.agent.post import Peer
 from courteous.agent.spelling import respell
@@ -88,7 +89,11 @@ class Request:
         return found if self.language.has_symbols else respell(found, scope, layers)
 
     async def statements(self) -> Ruleset:
-        return await self._read(self.message.content, self.language.read_statements)
+        ruleset = await self._read(self.message.content, self.language.read_statements)
+        most = self.agent.policy.bounds.statements
+        if len(ruleset) > most and sum(not is_fact(each) for each in ruleset) > most:
+            raise RefusedError(f"a message can hold at most {most:,} rules")
+        return ruleset
 
     async def term(self) -> Term:
         return await self._read(self.message.content, self.language.read_term)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from courteous.agent.asking import stored_about, values_of
 from courteous.agent.knowledge import ADMIN, PRIVATE, SHARED, Change, Home, View
-from courteous.agent.layers import Entry, Fact, Layer
+from courteous.agent.layers import Entry, Fact, Layer, is_fact
 from courteous.agent.ownership import RESERVED, rankings
 from courteous.agent.policy import NotUnderstoodError, RefusedError
 from courteous.agent.request import Request
@@ -17,9 +17,7 @@ from courteous.compiler.passes.flatten import function_predicate
 from courteous.compiler.runtime.values import LIST, show
 from courteous.compiler.syntax.clp_writer import write_literal, write_statement
 from courteous.compiler.syntax.tree import (
-    EMPTY_LABEL,
     OVERRIDES,
-    TRUE,
     Declaration,
     Definition,
     Documentation,
@@ -44,14 +42,14 @@ def sort_out(ruleset: Ruleset, who: str) -> Stated:
     literals: list[Literal] = []
     entries: list[Entry] = []
     for each in ruleset:
-        if isinstance(each, Rule) and each.label == EMPTY_LABEL and each.body == TRUE:
+        if is_fact(each):
             for head in each.heads:
                 if head.predicate._replace(neg=False) == OVERRIDES:
                     entries.append(Entry.of(Rule((head,), at=each.at), who))
                 else:
                     literals.append(head)
         elif isinstance(each, Declaration) and each.kind != "input":
-            raise RefusedError(f"a message cannot declare a {each.kind}".replace("a e", "an e"))
+            raise RefusedError(f"a message cannot declare {each.kind}s")
         elif not isinstance(each, Declaration | Documentation):
             entries.append(Entry.of(each, who))
     return Stated(literals, list(dict.fromkeys(entries)))
@@ -155,7 +153,6 @@ def _defined_by(definition: Definition) -> Predicate:
 async def _add(request: Request, home: Home) -> None:
     request.check_deadline()
     stated = sort_out(await request.statements(), request.author)
-    # Others cannot see this sender's private knowledge, so what is shared must be sound without it.
     facts, entries = await admit(request, stated, request.view)
     layer = request.agent.knowledge.layers.get(home) or Layer(False)
     facts = [fact for fact in dict.fromkeys(facts) if fact not in layer]

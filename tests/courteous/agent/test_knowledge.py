@@ -69,6 +69,11 @@ def test_a_named_agent_answers_only_to_its_name():
     [
         ("facts", "insert", ["(p 1)", "(p 2)", "(p 3)"]),
         ("statements", "insert", ["(p 1)", "(q 1)", "(r 1)"]),
+        (
+            "statements",
+            "tell",
+            ["(p 1)", "(p 1) (p 2) (p 3)", "(defrelation a ()) (defrelation b ()) (defrelation c ())"],
+        ),
         ("subscriptions", "subscribe", ["(p 1)", "(p 2)", "(p 3)"]),
         ("subscriptions_each", "subscribe", ["(p 1)", "(p 2)", "(p 3)"]),
         ("answers", "ask-all", ["(item ?x (listof 1))", "(item ?x (listof 1 2))", "(item ?x (listof 1 2 3))"]),

@@ -23,7 +23,7 @@ def settings_of(options: Options, bound: int) -> Settings:
 
 
 def listed(given: Item | Iterable[Item]) -> list[Item]:
-    return [given] if isinstance(given, str | PathLike) else list(given)  # type: ignore[list-item]
+    return [given] if isinstance(given, str | PathLike) else list(given)
 
 
 def read_sources(paths: Path | Iterable[Path]) -> list[Source]:

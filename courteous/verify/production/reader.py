@@ -1,20 +1,20 @@
 """Production rules and claims about them, as text."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from itertools import count
 from typing import Any
 
 from courteous.compiler.errors import InputError
+from courteous.compiler.pipeline import Compiler
 from courteous.compiler.program import Atom
 from courteous.compiler.runtime.values import Row
 from courteous.compiler.source import Position, Source
 from courteous.compiler.syntax.clp_conditions import ConditionParser, is_word
 from courteous.compiler.syntax.clp_writer import write_term
 from courteous.compiler.syntax.tree import TRUE, Literal, Predicate, Rule, Term, Var
-from courteous.compiler.terms import is_pattern, variables_in
+from courteous.compiler.terms import is_pattern, is_value, variables_in
+from courteous.problem import Problem
 from courteous.results import row_order
-from courteous.rules import Rules
 from courteous.settings import Settings
 from courteous.tables import Facts, split_facts
 from courteous.verify.options import Path, read_sources
@@ -76,12 +76,11 @@ def read_memory(system: System, facts: Facts, settings: Settings) -> dict[Predic
     statements, _ = split_facts(facts)
     stated = [statement for statement in statements if isinstance(statement, Rule)]
     uses = [Rule((Literal(Predicate("uses", 0, False, "verify")),), Literal(a.predicate, a.args)) for a in system.atoms]
-    quiet = replace(settings, report=lambda finding: finding.severity == "note" and settings.report(finding))  # type: ignore[arg-type]
-    tables = Rules(tuple(uses)).problem(facts, quiet, open_inputs=True).tables
+    tables = Problem(Compiler(tuple(uses)), facts, settings, open_inputs=True).tables
     memory = {predicate: set(table.rows) for predicate, table in tables.items()}
     for rule in stated:
         for head in rule.heads:
-            if rule.body != TRUE or not is_pattern(head.args):
+            if rule.body != TRUE or not is_value(head.args):
                 raise InputError("a working memory holds plain facts only", rule.at)
             memory.setdefault(head.predicate, set()).add(head.args)
     return {predicate: sorted(rows, key=row_order) for predicate, rows in memory.items()}

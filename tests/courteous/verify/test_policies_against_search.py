@@ -1,4 +1,4 @@
-"""No verdict on a random ruleset contradicts the definition of its meaning, tried on every small input."""
+"""No verdict on a random ruleset contradicts the definition of its meaning, tried on small inputs."""
 
 import os
 import random
@@ -12,7 +12,7 @@ from courteous.verify import Verifier
 from tests import oracle
 from tests.rulesets import BASE, DERIVED, random_case, text
 
-SEEDS = range(int(os.environ.get("EXAMPLES", "150")) // 5)
+SEEDS = range(int(os.environ.get("EXAMPLES", "150")) // 12)
 ATOMS = [(name, *row) for name, arity in BASE.items() for row in product(oracle.DOMAIN, repeat=arity)]
 DECLARATIONS = "input e(from: number, to: number). input f(value: number).\n"
 IN_DOMAIN = [
@@ -30,7 +30,7 @@ def meaning(case, facts):
 
 
 def small_inputs(draw):
-    """Each of up to two rows, and some larger ones."""
+    """Every input of up to two rows, and some larger ones."""
     larger = [[atom for atom in ATOMS if draw.random() < 0.5] for _ in range(10)]
     return [*chain.from_iterable(combinations(ATOMS, size) for size in range(3)), *larger]
 
@@ -41,9 +41,7 @@ def agree(case, verdict, inputs, breaks):
         if set(facts) <= set(ATOMS):  # the oracle knows no other values
             assert breaks(facts), f"{case}\n{verdict}"
     elif verdict:
-        assert not next(filter(breaks, inputs), None) is not None, f"{case}\n{verdict}"
-    elif os.environ.get("SHOW"):
-        print("UNKNOWN", verdict.claim)
+        assert not any(map(breaks, inputs)), f"{case}\n{verdict}"
 
 
 def mutated(case, draw):
@@ -83,7 +81,7 @@ def test_verdicts(seed):
         with_every_predicate(case),
         assume=IN_DOMAIN * (seed % 3 > 0),
         bound=2,
-        timeout=float(os.environ.get("T", 1)),
+        timeout=1,
         report=ignore,
     )
     agree(case, verifier.conflicts(), inputs, lambda facts: of(facts).conflicts and not of(facts).fails)

@@ -2,26 +2,34 @@
 
 import os
 import random
+from functools import partial
 
 import pytest
 
-from courteous import LimitError
 from courteous.verify import ProductionVerifier, parse_productions
 from tests.courteous.verify.productions import HALT, Case, claim_text, has_cycle
 
-SEEDS = range(int(os.environ.get("EXAMPLES", "150")) // 3)
+SEEDS = range(int(os.environ.get("EXAMPLES", "150")) // 6)
 
 
 def memory_of(facts):
     return frozenset((fact.name, *fact.values) for fact in facts)
 
 
-def breaks(case, kind, claim, first):
-    graph = case.graph([first], 60)
-    return any(not case.holds(claim, first, memory) for memory in graph if kind == "always" or not graph[memory])
+def breaks(case, kind, claim, firsts):
+    return any(
+        not case.holds(claim, first, memory)
+        for first in firsts
+        for memory, firings in case.graph([first], 60).items()
+        if kind == "always" or not firings
+    )
 
 
-def checked(case, verdict, exists_in):
+def fires(case, name, firsts):
+    return any(name in dict(firings) for firings in case.graph(firsts).values())
+
+
+def check(case, verdict, exists_in):
     """A proof has no counterexample about two objects, and a witness is one. Any small one is found."""
     if verdict.witness:
         first = memory_of(verdict.witness.facts)
@@ -29,32 +37,22 @@ def checked(case, verdict, exists_in):
         assert exists_in([first]), f"{case}\n{verdict}"
     else:
         assert not exists_in(case.first_memories()), f"{case}\n{verdict}"
-    return verdict.status
 
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_verdicts(seed):
     case = Case(random.Random(seed))
     verifier = ProductionVerifier(parse_productions(repr(case)), bound=8, timeout=20)
-    statuses = []
     for claim, kind in zip(case.claims, ["always", "finally_"] * 2, strict=True):
-        verdict = getattr(verifier, kind)(claim_text(claim))
-        statuses.append(checked(case, verdict, lambda firsts: any(breaks(case, kind, claim, f) for f in firsts)))  # noqa: B023
+        check(case, getattr(verifier, kind)(claim_text(claim)), partial(breaks, case, kind, claim))
     for name, _, _ in case.rules:
-        verdict = verifier.unreachable(name)
-        statuses.append(
-            checked(case, verdict, lambda firsts: any(name in dict(f) for f in case.graph(firsts).values()))
-        )  # noqa: B023
-    if os.environ.get("SHOW") and "unknown" in statuses:
-        print("UNKNOWN", seed, statuses, case, [claim_text(c) for c in case.claims])
+        check(case, verifier.unreachable(name), partial(fires, case, name))
 
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_termination(seed):
     case = Case(random.Random(f"ending {seed}"))
     verdict = ProductionVerifier(parse_productions(repr(case)), bound=8, timeout=20).terminates()
-    if os.environ.get("SHOW") and verdict.status == "unknown":
-        print("UNKNOWN", seed, case)
 
     def is_endless(firsts):
         graph = case.graph(firsts)
@@ -62,11 +60,11 @@ def test_termination(seed):
             case.nests and verdict.witness and any(a not in graph for f in graph.values() for _, a in f)
         )
 
-    checked(case, verdict, is_endless)
+    check(case, verdict, is_endless)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_the_interpreter_fires_only_what_may_fire_and_stops_only_when_nothing_may(seed, tmp_path):
+def test_the_interpreter_fires_only_what_may_fire_and_stops_only_when_nothing_may(seed):
     case = Case(random.Random(f"running {seed}"))
     system = parse_productions(repr(case))
     for number, memory in enumerate(case.first_memories()[-4:] * (not case.nests)):

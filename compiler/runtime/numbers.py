@@ -1,6 +1,7 @@
 """Exact arithmetic."""
 
 import math
+from datetime import date
 from decimal import Context, Decimal, Inexact
 from fractions import Fraction
 from typing import Any
@@ -25,7 +26,8 @@ _SHORT = Context(prec=38, traps=[Inexact])
 
 def as_number(value: Any) -> Any:
     if type(value) not in NUMBER_TYPES:
-        raise ComputationError(f"{show(value)} is not a number")
+        instead = "; for dates, use addDays or daysBetween" * (type(value) is date)
+        raise ComputationError(f"{show(value)} is not a number{instead}")
     return value
 
 

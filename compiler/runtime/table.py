@@ -42,6 +42,7 @@ class Builtin(NamedTuple):
 
 BUILTINS: dict[str, Builtin] = {}
 KIF_BUILTINS: dict[str, Builtin] = {}  # by their KIF spelling
+FUNCTION_NAMES: set[str] = set()
 
 
 def builtin(
@@ -61,6 +62,8 @@ def builtin(
         most = None if repeats else len(takes)
         BUILTINS[name] = Builtin(name, kif or name, implementation, takes, fewest, most, gives, total, generates)
         KIF_BUILTINS[kif or name] = BUILTINS[name]
+        if gives is not None:
+            FUNCTION_NAMES.add(name)
         return implementation
 
     return register

@@ -11,6 +11,8 @@ from decimal import MAX_EMAX, MAX_PREC, MIN_EMIN, Context, Decimal, Inexact, Sub
 from fractions import Fraction
 from typing import Any, Self
 
+from courteous.compiler.runtime.table import FUNCTION_NAMES
+
 MAX_DIGITS = 4000
 MAX_TERM_DEPTH = 200
 MAX_VALUE_LENGTH = 10_000_000
@@ -109,5 +111,6 @@ def show(value: Value) -> str:
         return format(value, "f")
     if isinstance(value, tuple):
         parts = ", ".join(map(show, value[1:]))
-        return f"[{parts}]" if value[0] == LIST else f"{{{parts}}}" if value[0] == SET else f"{show(value[0])}({parts})"
+        functor = quote(value[0], "'") if value[0] in FUNCTION_NAMES else show(value[0])  # or it would read as a call
+        return f"[{parts}]" if value[0] == LIST else f"{{{parts}}}" if value[0] == SET else f"{functor}({parts})"
     return str(value)

@@ -66,6 +66,8 @@ _HINTS = {
     "#": "a comment starts with `%`",
     "\\+": "`cannot be concluded` is `naf`",
     "is": "`=` computes a value: `?Y = ?X + 1`",
+    "in": "write `member(?X, [a, b])`",
+    "^": "there is no power operator: multiply",
     "for": "an aggregate is written `sum(?X for CONDITION)`, in small letters",
     "\u2190": "type it as `<-`",
     "\u2264": "type it as `<=`",
@@ -89,7 +91,7 @@ def _numeral_value(token: str, at: Position) -> Term:
     hint = f"if it is a name or a code, quote it: '{token[:40]}'"
     if token[-1] == "%":
         hint = "write 10% as 10 or as 0.1; put a space before a `%` that starts a comment"
-    elif len(token) == 3 and token.isdigit():
+    elif re.fullmatch(r"[0-9]{3}(?:\.[0-9]+)?", token):
         hint += "; a number has no thousands separators"
     raise InputError(f"{token[:40]} is not a number", at, hint)
 

@@ -88,6 +88,8 @@ class StatementParser(ConditionParser):
         return statement
 
     def _unfinished(self) -> InputError:
+        if self.peek() == "," and self.peek(-1).isdigit() and self.peek(1).isdigit():
+            return self.unexpected("`.`", "a number has a decimal point, and no thousands separators: 1234.5")
         if self.peek() in (",", ";", "&", "|"):
             return self.unexpected("`.`", "join conditions with `and` or `or`")
         last = self.place(self.index - 1)

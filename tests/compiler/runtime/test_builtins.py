@@ -209,3 +209,12 @@ def test_no_value_of_any_kind_crashes_a_built_in():
 def test_a_value_cannot_grow_without_bound(rule):
     with pytest.raises(LimitError):
         courteous.parse(rule).run(engine="python")
+
+
+def test_a_compound_with_a_functions_name_prints_so_that_it_reads_back():
+    assert str(courteous.parse("q('round'(1.5)). p(?X) <- q(?X).").run(engine="python")) == "p('round'(1.5)).\n"
+
+
+def test_arithmetic_on_a_date_names_the_functions_for_it():
+    with pytest.raises(courteous.InputError, match="use addDays or daysBetween"):
+        courteous.parse("q(2027-01-01). p(?D + 30) <- q(?D).").run(engine="python")

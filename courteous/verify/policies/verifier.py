@@ -17,7 +17,7 @@ from courteous.results import Conclusion, read_conflicts, row_order
 from courteous.rules import Rules, parse
 from courteous.settings import Options, ignore
 from courteous.tables import Facts, split_facts
-from courteous.verify.options import Path, listed, read_sources, settings_of
+from courteous.verify.options import Path, fact_list, listed, read_sources, settings_of
 from courteous.verify.policies.claims import Claim, Specification, read_claim, read_key, read_specification
 from courteous.verify.policies.decoding import Rows
 from courteous.verify.policies.describing import breach_lines, brief, error_lines, rule_name
@@ -56,7 +56,8 @@ class Verifier:
         bound: int = BOUND,
         **options: Unpack[Options],
     ) -> None:
-        self._settings, self._facts, self._bound = settings_of(options, bound), facts, bound
+        self._settings, self._bound = settings_of(options, bound), bound
+        self._facts = fact_list(facts)
         self._options = options
         self._specification = specification = read_specification(read_sources(spec))
         specification.keys += map(read_key, listed(keys))
@@ -155,8 +156,11 @@ class Verifier:
         conflicts = read_conflicts(program.ties, {**program.facts, **model.true})
         lines = [f"nothing settles {conflict}" for conflict in conflicts]
         with suppress(CourteousError):  # a sensor that has no rows cannot be stated
-            rules, literal = self._rules + parse(str(witness)), str(conflicts[0].literals[0])
-            lines.insert(1, rules.explain(literal, self._facts, **(self._options | Options(report=ignore))).reason)
+            stated = parse(str(replace(witness, empty=()))), {declaration.name: [] for declaration in witness.empty}
+            options = self._options | Options(report=ignore)
+            lines.insert(
+                1, self._rules.explain(str(conflicts[0].literals[0]), [*self._facts, *stated], **options).reason
+            )
         return lines
 
     @cached_property

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from courteous.compiler.program import Atom
@@ -116,6 +116,13 @@ def subterms(atoms: Iterable[Atom]) -> list[Term]:
 
 def filled(atom: Atom, binding: dict[Var, Any]) -> Atom:
     return Atom(atom.predicate, substitute(atom.args, binding), atom.positive)
+
+
+def renamed(formula: Formula, names: dict[Var, Any]) -> Formula:
+    if isinstance(formula, Atom):
+        return filled(formula, names)
+    free = {variable: name for variable, name in names.items() if variable not in formula.variables}
+    return replace(formula, parts=tuple(renamed(part, free) for part in formula.parts))
 
 
 def with_role(atom: Atom, role: str) -> Atom:

@@ -6,7 +6,7 @@ search, it counts only once `certify` has checked it afresh.
 """
 
 from collections.abc import Iterable, Iterator
-from itertools import combinations, product
+from itertools import combinations, islice, product
 from typing import Any
 
 import z3
@@ -17,11 +17,14 @@ from courteous.compiler.terms import Binding
 from courteous.verify.production.formulas import (
     FIRED,
     SAME,
+    Connective,
     Formula,
+    atoms_in,
     closed,
     conjunction,
     filled,
     negation,
+    renamed,
     standardized,
     variables_of,
     write_atom,
@@ -29,11 +32,13 @@ from courteous.verify.production.formulas import (
 from courteous.verify.production.theory import State, Theory, flattened
 from courteous.verify.solver import UndecidedError, satisfiable
 
+_MOST_INSTANCES = 500
+
 Cube = tuple[Atom, ...]
 
 
 class ReachableError(Exception):
-    """No universal invariant rules the goal out. It may well be reached, in `length` firings."""
+    """No universal invariant rules the goal out. It may well be reached in `length` firings, and is not sooner."""
 
     def __init__(self, length: int) -> None:
         self.length = length
@@ -51,10 +56,32 @@ def write_lemma(cube: Cube) -> str:
 def find_invariant(theory: Theory, assumed: Formula, goal: Formula) -> list[Cube]:
     """The cubes that no reachable memory satisfies."""
     at_start, goal = theory.first(assumed), flattened(goal)
-    cubes = _Search(theory, at_start, goal).run()
+    cubes = _without_redundancy(theory, _Search(theory, at_start, goal).run())
     if not certify(theory, at_start, goal, cubes):
         raise UndecidedError
     return cubes
+
+
+def _without_redundancy(theory: Theory, cubes: list[Cube]) -> list[Cube]:
+    switches = {cube: theory.flag() for cube in cubes}
+    denials = {cube: theory.encode(never(cube), theory.anywhere) for cube in cubes}
+    solver = theory.solver(*(switches[cube] == denials[cube] for cube in cubes))
+    for cube in sorted(cubes, key=len, reverse=True):
+        own = switches.pop(cube)
+        if satisfiable(solver, theory.budget, z3.Not(own), *switches.values()):
+            switches[cube] = own
+    return list(switches)
+
+
+def _opened(formula: Formula, variables: list[Var]) -> Formula:
+    """Without the `exists` that are under no other quantifier. Their variables, renamed apart, join `variables`."""
+    if isinstance(formula, Atom) or formula.operator in ("forall", "iff"):
+        return formula
+    if formula.operator != "exists":
+        return Connective(formula.operator, tuple(_opened(part, variables) for part in formula.parts))
+    names = {variable: Var(f"#{len(variables) + n}") for n, variable in enumerate(formula.variables)}
+    variables += names.values()
+    return _opened(renamed(formula.parts[0], names), variables)
 
 
 def certify(theory: Theory, at_start: Any, goal: Formula, cubes: Iterable[Cube]) -> bool:
@@ -71,13 +98,15 @@ def certify(theory: Theory, at_start: Any, goal: Formula, cubes: Iterable[Cube])
 
 class _Search:
     def __init__(self, theory: Theory, at_start: Any, goal: Formula) -> None:
-        self.theory, self.goal = theory, goal
+        variables: list[Var] = []
+        self.theory, self.goal = theory, _opened(goal, variables)
+        self.culprits = {variable: theory.fresh() for variable in variables}
         self.step = theory.step(theory.anywhere, theory.rules)
         self.first_step = theory.step(theory.start, theory.rules)
         self.starts = theory.solver(at_start)
         self.first_steps = theory.solver(at_start, self.first_step.formula)
         self.steps = theory.solver(self.step.formula)
-        self.goals = theory.solver(theory.encode(goal, theory.anywhere))
+        self.goals = theory.solver(theory.encode(self.goal, theory.anywhere, self.culprits))
         if satisfiable(self.starts, theory.budget, theory.encode(goal, theory.start)):
             raise ReachableError(0)
         self.found: Any = None
@@ -92,8 +121,9 @@ class _Search:
             top = len(self.switches) - 1
             while satisfiable(self.goals, self.theory.budget, self.switches[top]):
                 model = _Model(self.theory, self.goals.model(), self.theory.anywhere)
-                model.include(self.goals.model().get_universe(self.theory.sort) or [self.theory.fresh()])
-                self._block(model.cube(model.reasons(self.goal, {})[1]), top)
+                binding: Binding = dict(zip(self.culprits, model.include(self.culprits.values()), strict=True))
+                model.include(self.goals.model().get_universe(self.theory.sort) or ())
+                self._block(model.cube(model.reasons(self.goal, binding)[1]), top)
             self.switches.append(self.theory.flag())
             for level in range(1, top + 1):
                 for cube in [cube for cube, known in self.lemmas.items() if known == level]:
@@ -107,7 +137,7 @@ class _Search:
         while pending:
             cube, level = pending[-1], top + 1 - len(pending)
             if not level or self._core(self.starts, cube, self.theory.start) is None:
-                raise ReachableError(len(pending) - 1)
+                raise ReachableError(top)
             smaller = self._unreachable_part(cube, level)
             if smaller is None:
                 pending.append(self._predecessor(cube, level))
@@ -116,8 +146,16 @@ class _Search:
                 if literal in smaller:
                     fewer = self._unreachable_part(tuple(other for other in smaller if other != literal), level)
                     smaller = smaller if fewer is None else fewer
-            self._learn(smaller, level)
+            self._learn(self._without_constants(smaller, level), level)
             pending.pop()
+
+    def _without_constants(self, cube: Cube, level: int) -> Cube:
+        """A model may have used a constant where any object would do."""
+        for constant in dict.fromkeys(term for literal in cube for term in literal.args if type(term) is not Var):
+            variable = Var(f"#{constant!r}")
+            wider = tuple(a._replace(args=tuple(variable if t == constant else t for t in a.args)) for a in cube)
+            cube = self._unreachable_part(wider, level) or cube
+        return cube
 
     def _learn(self, cube: Cube, level: int) -> None:
         for weaker in [other for other, known in self.lemmas.items() if known <= level and {*cube} <= {*other}]:
@@ -210,7 +248,7 @@ class _Model:
             return left == right, first + second
         decisive = formula.operator in ("or", "exists")
         gathered: list[Atom] = []
-        for extended in self._extensions(formula.variables, binding):
+        for extended in self._extensions(formula, binding):
             for part in formula.parts:
                 value, literals = self.reasons(part, extended)
                 if value == decisive:
@@ -218,10 +256,17 @@ class _Model:
                 gathered += literals
         return not decisive, gathered
 
-    def _extensions(self, variables: tuple[Var, ...], binding: Binding) -> Iterator[Binding]:
-        for values in product(self.elements, repeat=len(variables)):
-            self.theory.budget.spend()
-            yield binding | dict(zip(variables, values, strict=True))
+    def _extensions(self, formula: Connective, binding: Binding) -> Iterator[Binding]:
+        """Where there are too many, only those suggested by the atoms that have come up. That weakens the cube."""
+        starts: list[Binding] = [{}]
+        if len(self.elements) ** len(formula.variables) > _MOST_INSTANCES:
+            pairs = [(a.args, b.args) for a in atoms_in(formula) for b in self._truths if a.predicate == b.predicate]
+            starts = [{v: value for v, value in zip(*pair, strict=True) if v in formula.variables} for pair in pairs]
+        for start in starts:
+            rest = [variable for variable in formula.variables if variable not in start]
+            for values in islice(product(self.elements, repeat=len(rest)), _MOST_INSTANCES):
+                self.theory.budget.spend()
+                yield binding | start | dict(zip(rest, values, strict=True))
 
     def _holds(self, atom: Atom) -> bool:
         if atom.predicate == SAME:

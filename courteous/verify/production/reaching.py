@@ -80,12 +80,13 @@ class Reaching:
             formula = theory.encode(flattened(whole), self.histories.state(length))
             return self.histories.find(length, formula, quantifier_depth(goal), confirms)
 
-        outcome, last = self.search(-1, min(QUICK, self.bound), find, 1 / 4), self.bound
+        outcome = self.search(-1, min(QUICK, self.bound), find, 1 / 4)
         if outcome.replay:
             return outcome
+        searched, last = outcome.searched, self.bound
         with self.attempt(2 / 3):
             try:
                 return Outcome(invariant=find_invariant(theory, self.assumed, whole))
             except ReachableError as error:
-                last = max(last, error.length)
-        return self.search(outcome.searched, last, find, 1)
+                searched, last = max(searched, error.length - 1), max(last, error.length)
+        return self.search(searched, last, find, 1)

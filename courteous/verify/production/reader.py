@@ -17,7 +17,7 @@ from courteous.problem import Problem
 from courteous.results import row_order
 from courteous.settings import Settings
 from courteous.tables import Facts, split_facts
-from courteous.verify.options import Path, read_sources
+from courteous.verify.options import Path, fact_list, read_sources
 from courteous.verify.production.formulas import (
     HALTED,
     INITIALLY,
@@ -73,6 +73,7 @@ def read_claim(text: str, kind: str = "always", name: str = "<claim>") -> Claim:
 
 def read_memory(system: System, facts: Facts, settings: Settings) -> dict[Predicate, list[Row]]:
     """Tables and files of facts, read as for any rules that have the system's atoms."""
+    facts = fact_list(facts)
     statements, _ = split_facts(facts)
     stated = [statement for statement in statements if isinstance(statement, Rule)]
     uses = [Rule((Literal(Predicate("uses", 0, False, "verify")),), Literal(a.predicate, a.args)) for a in system.atoms]

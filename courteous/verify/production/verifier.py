@@ -114,14 +114,15 @@ class ProductionVerifier:
 
     def dead_rules(self) -> Verdict:
         reaching = self._reaching(self._assumed)
-        dead, doubtful = [], {}
-        for rule in self.system.rules:
-            with reaching.attempt(1 if rule is self.system.rules[-1] else 1 / 2):
-                outcome = self._firing(reaching, rule)
-            if outcome.invariant is not None:
-                dead.append(f"{rule.title} can never fire")
-            elif not outcome.replay:
-                doubtful[f"{rule.title} may never fire"] = outcome.searched
+        outcomes: dict[Production, Outcome] = {}
+        for rule in reversed(self.system.rules):  # later rules tend to need earlier ones, and one run then shows both
+            if rule not in outcomes:
+                with reaching.attempt(1 if len(outcomes) + 1 == len(self.system.rules) else 1 / 2):
+                    outcome = outcomes[rule] = self._firing(reaching, rule)
+                outcomes |= {firing.instance.rule: outcome for firing in outcome.replay.trace} if outcome.replay else {}
+        silent = [(rule.title, outcomes[rule]) for rule in self.system.rules if not outcomes[rule].replay]
+        dead = [f"{title} can never fire" for title, outcome in silent if outcome.invariant is not None]
+        doubtful = {f"{title} may never fire": each.searched for title, each in silent if each.invariant is None}
         return all_live("every rule can fire", dead, [*doubtful], describe_bound(min(doubtful.values(), default=0)))
 
     def _refuse_unknown(self, claim: Claim) -> None:

@@ -5,7 +5,7 @@ cells go through the general rules, so that a table reads the same at any size.
 """
 
 import re
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Callable, Collection, Sequence, Set
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from decimal import Decimal
@@ -32,6 +32,7 @@ from courteous.tables.spellings import INTEGER, PLAIN_NUMBER, TIDY
 _SAMPLE = 2000
 _MOST_SCANS = 100
 _PADDING = " \t\xa0\ufeff"
+_EDGES = " .0"  # all that `loosely` may take from the ends of plain text
 Typed = tuple[Column, Sort]
 
 
@@ -65,6 +66,14 @@ class LocatedArrow(ArrowTable, Located):
 
     def values(self, column: int) -> set[Any]:
         return set(self._as_python(self.data[column].unique(), column))
+
+    def values_like(self, column: int, spellings: Collection[str]) -> set[Any]:
+        cells = self.data[column]
+        if self.sorts[column] in Sort.TEXT:
+            cores = texts([each.strip(_EDGES) for each in spellings]).cast(cells.type)
+            unusual = pc.or_(pc.invert(pc.ascii_is_printable(cells)), pc.match_substring(cells, "  "))
+            cells = cells.filter(pc.or_(unusual, pc.is_in(pc.ascii_trim(pc.ascii_lower(cells), _EDGES), cores)))
+        return set(self._as_python(cells.unique(), column)) if len(cells) else set()
 
     def first_values(self, column: int, count: int) -> Sequence[Any]:
         return self._as_python(self.data[column][:count], column)

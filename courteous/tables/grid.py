@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Callable, Collection, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
@@ -72,6 +72,10 @@ class Located(Table):
     def values(self, column: int) -> set[Any]:
         """The distinct values of a column."""
         return set(self.columns[column])
+
+    def values_like(self, column: int, spellings: Collection[str]) -> set[Any]:
+        """At least those of a column's values that are loosely one of these."""
+        return self.values(column)
 
     def first_values(self, column: int, count: int) -> Sequence[Any]:
         return self.columns[column][:count]

@@ -27,13 +27,13 @@ class Vocabulary:
         self.values = frozenset(values)
 
     @cached_property
-    def _spellings(self) -> dict[str, Any]:
+    def spellings(self) -> dict[str, Any]:
         # The symbol for an empty cell is no spelling of the name Blank.
         return {loosely(value): value for value in self.values - {BLANK}}
 
     def missed_by(self, value: Any) -> Any:
         """The one that this value matches only loosely, or None."""
-        return None if value in self.values else self._spellings.get(loosely(value))
+        return None if value in self.values else self.spellings.get(loosely(value))
 
     def fault(self, value: Any) -> str:
         meant = self.missed_by(value)

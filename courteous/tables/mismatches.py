@@ -15,9 +15,11 @@ from courteous.tables.grid import Located
 from courteous.tables.likeness import HINT, Vocabulary, slips
 from courteous.tables.spellings import PLAIN
 
+_SAMPLE = 2000  # rows
 _MOST_WORDS = 100  # a column with more holds names, many of which are alike
 # No two texts of one of these forms are loosely the same.
-_HABITS = ("[a-z][a-z0-9_-]*", "[A-Z][A-Z0-9_-]*", "[A-Z][a-z]*")
+_SMALL = "[0-9]*[a-z_@-](?:[a-z0-9_@.-]*[a-z0-9])?"
+_HABITS = (_SMALL, _SMALL.upper(), "[A-Z][a-z]*", "[1-9][0-9]*")
 
 
 class _Column(NamedTuple):
@@ -67,7 +69,10 @@ def _near_misses(column: _Column) -> Iterator[Diagnostic]:
     if not ((constants or codes) if column.sorts & Sort.TEXT else any(map(re.compile(PLAIN).fullmatch, constants))):
         return
     written = Vocabulary({*constants, *codes})
-    values = column.table.values(column.number)
+    has_names = len(set(column.table.first_values(column.number, _SAMPLE))) > _MOST_WORDS
+    values = (
+        column.table.values_like(column.number, written.spellings) if has_names else column.table.values(column.number)
+    )
     others = {str(v) if isinstance(v, String) else v: v for v in values}
     others = {plain: value for plain, value in others.items() if plain not in written.values}
     if missed := [plain for plain in others if written.missed_by(plain) is not None]:
@@ -77,7 +82,7 @@ def _near_misses(column: _Column) -> Iterator[Diagnostic]:
         raise InputError(
             f"{column}: {show(first)} does not match the rules' {show(meant)}", column.place_of(others[first]), hint
         )
-    if len(others) <= _MOST_WORDS and len(constants) <= _MOST_WORDS:
+    if not has_names and max(len(others), len(constants)) <= _MOST_WORDS:
         words = {slip: word for word in sorted(constants) for slip in slips(word)}
         for text in sorted(each for each in others if type(each) is str):
             if shared := slips(text) & words.keys():
@@ -122,7 +127,10 @@ def _share_a_habit(columns: Sequence[_Column]) -> bool:
     if any(column.sorts != Sort.SYMBOL for column in columns):
         return False
     first = columns[0].table.first_values(columns[0].number, 1)[0]
-    habits = [habit for habit in (*_HABITS, f"[0-9]{{{min(len(first), 99)}}}") if re.fullmatch(habit, first)]
+    habits = [*_HABITS, f"[0-9]{{{min(len(first), 99)}}}"]
+    if prefix := re.match("[A-Za-z][A-Za-z_/#-]*", first):  # as in `Ord-1042`
+        habits.append(prefix[0] + "[0-9][0-9/-]*")
+    habits = [habit for habit in habits if re.fullmatch(habit, first)]
     return any(all(column.table.all_match(column.number, habit) for column in columns) for habit in habits)
 
 

@@ -31,6 +31,16 @@ def test_a_code_that_is_text_on_one_side_only(read, rules, cell):
         read(rules, f"x\n{cell}\n")
 
 
+@pytest.mark.parametrize(
+    ("written", "cell"), [("o70", "O70."), ("'a b'", "A  b"), ("70", "0070"), ("gold", "\uff47old"), ("ß", "SS")]
+)
+def test_a_near_miss_among_many_names(read, written, cell):
+    rules, content = f"input t(x: symbol). p <- t({written}).", "x\n" + "".join(f"n{n}\n" for n in range(200))
+    assert len(read(rules, content)) == 200
+    with pytest.raises(InputError, match=r"t.csv:202: .* does not match the rules'"):
+        read(rules, content + cell)
+
+
 def test_text_that_is_no_near_miss(read):
     assert len(read(GOLD + "q(?C) <- t(?C, 'Gold').", "who,tier\nann,gold\nbob,Gold\n")) == 2
     assert len(read("input t(who). p <- t(blank).", "who\nBlank\n")) == 1
@@ -114,3 +124,13 @@ def test_a_join_that_differs_in_case(joined):
 def test_one_slip_far_down_a_joined_column(joined):
     with pytest.raises(InputError, match=r"order.csv:5002: .* de does not match DE"):
         joined(["DE"] * 5000 + ["de"], ["DE"])
+
+
+@pytest.mark.parametrize(
+    ("usual", "slip"),
+    [("Ord-1", "ord-1"), ("a@b.c", "a@b.c."), ("7", "07"), ("07", "7"), ("1F", "1f"), ("Oslo", "OSLO")],
+)
+def test_a_slip_among_ids_that_are_written_alike(joined, usual, slip):
+    assert joined([usual], [usual], "id: symbol") == []
+    with pytest.raises(InputError, match="does not match"):
+        joined([usual, slip], [usual], "id: symbol")

@@ -95,6 +95,11 @@ class Encoder:
         self.domain.state(every(map(implies, there[1:], there)))  # the order of rows does not matter
         return found
 
+    def take_up_picked(self) -> None:
+        """Put the rows picked so far at hand, for what is encoded from now on."""
+        self.pool = {predicate: dict(rows) for predicate, rows in self.picked.items()}
+        self._rows.clear()
+
     def holds(self, predicate: Predicate, pattern: Pattern, fuel: Fuel) -> Bool:
         return some([guard for guard, _ in self.rows(predicate, pattern, fuel)])
 

@@ -39,6 +39,8 @@ class _Attempt:
         self.case = encoder.domain.fresh("case", Sort.NUMBER) if question.many else number(0)
         with _deep_recursion():
             picked = encoder.pick(GOAL, (self.case,), encoder.fuel(question.hopeful), None)
+            if encoder.rough:
+                encoder.take_up_picked()
             barred = encoder.holds(BARRED, (), encoder.fuel(hopeful=True))
         self._formula = both(picked[0] if picked else False, negate(barred), every(encoder.domain.lemmas))
         self._incremental = question.many
@@ -75,7 +77,10 @@ class _Sizes:
 
 
 class _Rounds:
-    """Attempts at a proof, each of which has at hand the rows that the one before picked."""
+    """Attempts at a proof, each of which has at hand the rows that the one before picked.
+
+    Sums make that costly. A single `rough` attempt holds its rows to the assumptions only, which settles most signs.
+    """
 
     def __init__(self, layout: Layout, question: Question, rough: bool) -> None:
         self.layout, self.question, self.rough = layout, question, rough
@@ -85,11 +90,11 @@ class _Rounds:
         if not number or number < len(self.attempts):
             return True
         last = self.attempts[-1].encoder
-        is_small = number < _MOST_ROUNDS and _size(last.picked) <= _MOST_PICKED and not self.rough
-        return (number < _SURE_ROUNDS or is_small) and _size(last.picked) > _size(last.pool)
+        affordable = number < _SURE_ROUNDS or (number < _MOST_ROUNDS and _size(last.picked) <= _MOST_PICKED)
+        return affordable and not self.rough and _size(last.picked) > _size(last.pool)
 
     def turn(self, number: int) -> float:
-        return number - _SURE_ROUNDS * self.rough
+        return number - self.rough
 
     def attempt(self, number: int, budget: Budget) -> _Attempt:
         if number == len(self.attempts):

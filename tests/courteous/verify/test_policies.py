@@ -165,6 +165,16 @@ def test_a_sum_of_any_number_of_rows():
     assert check.never("total(?Sum) and ?Sum > 1000").status == "refuted"
 
 
+def test_signs_carry_through_products_rounding_and_nested_sums():
+    positive = [
+        "line(?, ?, ?, ?, ?Units, ?Price) implies ?Units > 0 and ?Price >= 0",
+        "taxRate(?, ?, ?P) implies ?P >= 0",
+    ]
+    claim = "invoice(?, ?, ?Net, ?, ?Total, ?) and ?Total < ?Net"
+    assert sample("invoicing/invoicing.clp", assume=positive).never(claim)
+    assert sample("invoicing/invoicing.clp", assume=positive[0]).never(claim).status == "refuted"
+
+
 def test_recursion():
     check = sample("access/access.clp", keys=["staff(name)", "document(id)"])
     assert check.never("staff(?U, ?, suspended) and mayRead(?U, ?)")
@@ -233,6 +243,12 @@ def test_mistakes_are_refused_rather_than_proved(options, claim, message):
 def test_assumptions_that_empty_a_table_are_pointed_out():
     with pytest.warns(RuleWarning, match="allow no row of order"):
         verifier(RANKED, assume="order(?, ?, ?T) implies ?T > 9 and ?T < 3")
+
+
+def test_an_empty_specification_is_refused(tmp_path):
+    (tmp_path / "a.spec").write_text("")
+    with pytest.raises(InputError, match="this file is empty"):
+        verifier(RANKED, spec=tmp_path / "a.spec")
 
 
 def test_a_specification_may_not_change_the_rules(tmp_path):

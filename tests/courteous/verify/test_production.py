@@ -149,6 +149,17 @@ def test_an_invariant_about_two_objects():
     assert lock.never("holds(?X) and holds(?Y) and ?X != ?Y")
 
 
+def test_atoms_with_many_arguments():
+    check = verifier("""
+        order(?O, ?C, new, ?K, ?R, ?W), good(?C) -> order(?O, ?C, approved, ?K, ?R, ?W), good(?C).
+        order(?O, ?C, approved, ?K, north, ?W) -> bill(?O, ?C).
+        assume order(?, ?, ?State, ?, ?, ?) implies ?State = new.
+        assume never bill(?, ?).
+    """)
+    assert check.always("bill(?O, ?C) implies good(?C)")
+    assert check.finally_("initially order(?O, ?C, new, ?K, north, ?W) and good(?C) implies bill(?O, ?C)")
+
+
 def test_a_fault_that_needs_three_objects_and_a_long_history():
     chain = "".join(f"at{n}, job(?X), not done(?X) -> at{n + 1}, done(?X)." for n in range(3))
     chain += "".join(f"at{n} -> at{n + 1}." for n in range(3, 6))

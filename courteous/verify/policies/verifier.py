@@ -10,6 +10,7 @@ from courteous.backends.protocol import Model
 from courteous.compiler.analysis.survey import Survey
 from courteous.compiler.errors import CourteousError, InputError, diagnostic
 from courteous.compiler.program import Atom, Clause, Program, general
+from courteous.compiler.runtime.values import Row
 from courteous.compiler.syntax.tree import OVERRIDES, Formula, Literal, Predicate, Rule, conjoin, disjoin
 from courteous.compiler.syntax.walk import find
 from courteous.problem import Problem
@@ -124,7 +125,7 @@ class Verifier:
         dead = [
             f"{rule_name(rules[n])} can never {'fire' if n in silent else 'win'}" for n in sorted({*losing, *silent})
         ]
-        unsure = [f"{rule_name(rules[n])} may never win" for n in doubtful if n not in silent]
+        unsure = [f"{rule_name(rules[n])} is in doubt" for n in doubtful if n not in silent]
         return all_live("every rule can fire and win", dead, unsure, bound)
 
     def _problem(self, rules: Rules) -> Problem:
@@ -146,21 +147,18 @@ class Verifier:
         narrowing = tuple(rule.body for rule in self._subject.assumptions if not isinstance(rule.body, Literal))
         for predicate in sorted({use.predicate for use in find(Literal, narrowing)} & {*self._subject.problem.inputs}):
             if is_impossible(general(predicate._replace(role=INPUT))):
-                message = (
-                    f"the assumptions allow no row of {predicate.name}, so any claim about its rows will be proved"
-                )
+                message = f"the assumptions allow no row of {predicate.name}, so any claim about its rows holds"
                 self._settings.report(diagnostic(message, severity="warning"))
 
     def _conflict_lines(self, program: Program, model: Model, witness: Witness) -> list[str]:
         """The first conflict comes with what `explain` says of it, which names the rules."""
         conflicts = read_conflicts(program.ties, {**program.facts, **model.true})
         lines = [f"nothing settles {conflict}" for conflict in conflicts]
+        empty: dict[str, list[Row]] = {declaration.name: [] for declaration in witness.empty}
+        facts = [*self._facts, parse(str(replace(witness, empty=()))), empty]
         with suppress(CourteousError):  # a sensor that has no rows cannot be stated
-            stated = parse(str(replace(witness, empty=()))), {declaration.name: [] for declaration in witness.empty}
-            options = self._options | Options(report=ignore)
-            lines.insert(
-                1, self._rules.explain(str(conflicts[0].literals[0]), [*self._facts, *stated], **options).reason
-            )
+            why = self._rules.explain(str(conflicts[0].literals[0]), facts, **(self._options | Options(report=ignore)))
+            lines.insert(1, why.reason)
         return lines
 
     @cached_property

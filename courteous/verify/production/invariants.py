@@ -27,6 +27,7 @@ from courteous.verify.production.formulas import (
     renamed,
     standardized,
     variables_of,
+    with_role,
     write_atom,
 )
 from courteous.verify.production.theory import State, Theory, flattened
@@ -260,8 +261,12 @@ class _Model:
         """Where there are too many, only those suggested by the atoms that have come up. That weakens the cube."""
         starts: list[Binding] = [{}]
         if len(self.elements) ** len(formula.variables) > _MOST_INSTANCES:
-            pairs = [(a.args, b.args) for a in atoms_in(formula) for b in self._truths if a.predicate == b.predicate]
-            starts = [{v: value for v, value in zip(*pair, strict=True) if v in formula.variables} for pair in pairs]
+            seen = [with_role(atom, "") for atom in self._truths]
+            alike = ((a, b) for a in atoms_in(formula) for b in seen if with_role(a, "").predicate == b.predicate)
+            pairs = (dict[Any, Any](zip(a.args, b.args, strict=True)) for a, b in alike)
+            starts = [
+                {variable: pair[variable] for variable in formula.variables if variable in pair} for pair in pairs
+            ]
         for start in starts:
             rest = [variable for variable in formula.variables if variable not in start]
             for values in islice(product(self.elements, repeat=len(rest)), _MOST_INSTANCES):

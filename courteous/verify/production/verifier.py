@@ -122,7 +122,7 @@ class ProductionVerifier:
                 outcomes |= {firing.instance.rule: outcome for firing in outcome.replay.trace} if outcome.replay else {}
         silent = [(rule.title, outcomes[rule]) for rule in self.system.rules if not outcomes[rule].replay]
         dead = [f"{title} can never fire" for title, outcome in silent if outcome.invariant is not None]
-        doubtful = {f"{title} may never fire": each.searched for title, each in silent if each.invariant is None}
+        doubtful = {f"{title} is in doubt": each.searched for title, each in silent if each.invariant is None}
         return all_live("every rule can fire", dead, [*doubtful], describe_bound(min(doubtful.values(), default=0)))
 
     def _refuse_unknown(self, claim: Claim) -> None:

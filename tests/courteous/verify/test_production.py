@@ -92,7 +92,7 @@ def test_growing_terms_stop_a_run():
     ],
 )
 def test_spellings(text):
-    assert shown(run(text, "a(1).").memory) == ["c(1, max(1))"]
+    assert shown(run(text, "a(1).").memory) == ["c(1, 'max'(1))"]
 
 
 @pytest.mark.parametrize(

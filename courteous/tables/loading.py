@@ -14,7 +14,7 @@ from courteous.compiler.kinds import DECLARED
 from courteous.compiler.runtime.values import Row
 from courteous.compiler.source import Place, Position
 from courteous.compiler.syntax.formats import EXTENSIONS, read_rule_file
-from courteous.compiler.syntax.tree import TRUE, Predicate, Rule, Ruleset
+from courteous.compiler.syntax.tree import TRUE, Declaration, Predicate, Rule, Ruleset
 from courteous.compiler.table import Table
 from courteous.settings import Settings
 from courteous.tables import checks
@@ -42,15 +42,24 @@ def split_facts(facts: Facts) -> tuple[Ruleset, list[Source]]:
             sources += [Source(str(name), content) for name, content in each.items()]
         elif hasattr(each, "statements"):
             statements += each.statements
+            sources += _declared_among_facts(each.statements)
         elif not isinstance(each, str | PathLike):
             raise InputError(
                 f"this {type(each).__name__} among the facts has no name", hint='write facts={"order": rows}'
             )
         elif Path(each).suffix.lower() in EXTENSIONS:
-            statements += read_rule_file(each)
+            statements += (read := read_rule_file(each))
+            sources += _declared_among_facts(read)
         else:
             sources.append(Source(Path(each).stem, each, named_by_file=True))
     return statements, sources
+
+
+def _declared_among_facts(statements: Ruleset) -> list[Source]:
+    """A file of plain facts says that an input has no rows by repeating the rules' declaration of it."""
+    names = [each.name for each in statements if isinstance(each, Declaration) and each.kind == "input"]
+    plain = names and all(isinstance(s, Declaration) or (isinstance(s, Rule) and s.body == TRUE) for s in statements)
+    return [Source(name, [], only_declared=True) for name in names if plain]
 
 
 def load_tables(
@@ -58,6 +67,8 @@ def load_tables(
 ) -> dict[Predicate, Table]:
     """With `open_inputs`, a declared input may be left to come later."""
     schema.style = _style(settings)
+    repeated = {p.name for p, found in schema.survey.declarations.items() if sum(d.kind == "input" for d in found) > 1}
+    sources = [source for source in sources if source.name in repeated or not source.only_declared]
     schema.claim({source.name for source in sources})
     arrow = sum(source.size for source in sources) > ARROW_BYTES
     tables: dict[Predicate, Table] = {}

@@ -33,6 +33,7 @@ class Source(NamedTuple):
     name: str
     content: Any
     named_by_file: bool = False
+    only_declared: bool = False  # it is an `input` line in a file of plain facts
 
     @property
     def path(self) -> Path | None:

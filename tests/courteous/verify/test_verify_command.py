@@ -23,6 +23,11 @@ def test_a_saved_witness_runs_and_explains(cli):
     assert "ties with <gold>" in cli("explain", "p.clp", "--facts", "w.clp", "-q", "discount(order1, 7)").stdout
 
 
+def test_a_declaration_that_is_not_a_repeat_supplies_nothing(cli):
+    done = cli("run", "r.clp", "--facts", "d.clp", files={"r.clp": "a(?O) <- late(?O).", "d.clp": "input late(order)."})
+    assert "the input late is not supplied" in done.stderr
+
+
 @pytest.mark.parametrize(
     ("claims", "status"),
     [(["discount(?, 3)"], 0), (["discount(?, 3)", "busy"], 3), (["busy", "discount(?, 7)"], 1)],

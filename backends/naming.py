@@ -11,6 +11,7 @@ from courteous.compiler.source import place_of
 from courteous.compiler.syntax.tree import Predicate, Statement, Var
 
 Thing = TypeVar("Thing", bound=Hashable)
+_ARITY = re.compile(r"/\d+")
 _UNSAFE = re.compile(r"[^A-Za-z0-9_]+")
 
 
@@ -40,7 +41,8 @@ def _ascii(text: str) -> str:
 
 def predicate_name(predicate: Predicate) -> str:
     """It starts with a small letter."""
-    name = "_".join(filter(None, ("neg" * predicate.neg, _ascii(predicate.name), predicate.role)))
+    role = _ARITY.sub("", predicate.role)
+    name = "_".join(filter(None, ("neg" * predicate.neg, _ascii(predicate.name), role)))
     return name if name[:1].islower() else f"p_{name}"
 
 

@@ -105,9 +105,9 @@ class Compiler:
         clauses = normalized.clauses + asked.clauses
         whole = assemble(survey, clauses, normalized.mutexes, request.tables, request.inputs, request.outputs)
         inputs = {**whole.program.inputs, **normalized.sensed}
-        theory = drop_irrelevant(
-            whole._replace(program=replace(whole.program, inputs=inputs, demands=normalized.demands))
-        )
+        nested = {**normalized.on_demand, **normalized.unnester.nested, **asked.unnester.nested}
+        program = replace(whole.program, inputs=inputs, demands=normalized.demands, asked=nested)
+        theory = drop_irrelevant(whole._replace(program=program))
         if request.optimize:
             theory = settle_propositions(theory)
         theory = widen_contexts(theory)

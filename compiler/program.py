@@ -76,7 +76,6 @@ class Clause(NamedTuple):
     origin: Statement | None = None
     label: Term = EMPTY_LABEL  # until the courteous transformation
     reduce: str = ""
-    context: tuple[Step, ...] = ()  # the conditions around a nested one, until failure rules are added
 
     @property
     def atoms(self) -> list[Atom]:
@@ -122,6 +121,8 @@ class Program:
     demands: Mapping[Predicate, Predicate] = field(default_factory=dict)  # the inputs that each sensor is asked about
     columns: Mapping[Predicate, tuple[str, ...]] = field(default_factory=dict)  # of each declared `input`
     counted: frozenset[Predicate] = frozenset()  # inputs that are counted or summed, so may not repeat a row
+    # Each predicate of a nested condition, a definition or a sensor, with the arguments that it must be given.
+    asked: Mapping[Predicate, tuple[int, ...]] = field(default_factory=dict)
     origins: tuple[Statement | None, ...] = ()  # of the clauses that became rows of tables
     two_valued: bool = False  # nothing is undefined, even if there is a cycle through negation
 

@@ -123,11 +123,18 @@ def meaning(rules, mutexes):
         program.append((("defeated", mine), [(("unrefuted", mine), True), (("unrefuted", theirs), True), *given]))
         for label, rival in product(labels.get(mine, ()), labels.get(theirs, ())):
             atoms = ("candidate", label, mine), ("candidate", rival, theirs), ("overrides", rival, label)
-            program.append((("refuted", label, mine), [*((atom, True) for atom in atoms), *given]))
+            refutes = [*((atom, True) for atom in atoms), *given]
+            program.append((("refuted", label, mine), refutes))
+            lost = [((stage, side), False) for stage in ("unrefuted", "outdone") for side in (mine, theirs)]
+            program.append((("deadlocked", mine), [*refutes, (("overrides", label, rival), True), *lost]))
+        for label in labels.get(mine, ()):
+            program.append(
+                (("outdone", mine), [(("candidate", label, mine), True), (("unrefuted", theirs), True), *given])
+            )
     true, possible = well_founded(program)
     fails = any(
         (FAILED, True) in body and all(a == FAILED or (a in possible if sign else a not in true) for a, sign in body)
         for _, body in program
     )
-    conflicts = {head for head in labels if ("defeated", head) in true}
+    conflicts = {head for head in labels if {("defeated", head), ("deadlocked", head)} & true}
     return Meaning(true & labels.keys(), (possible - true) & labels.keys(), conflicts, fails)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
+from operator import and_
 from typing import NamedTuple
 
 from courteous.compiler.analysis.graphs import components
@@ -80,6 +81,13 @@ class Dispute:
         key = self.key or ()
         values = {tuple(arg for column, arg in enumerate(c.head.args) if column not in key) for c in team.clauses}
         return next(iter(values)) if len(values) == 1 and is_value(tuple(values)) else None
+
+    @cached_property
+    def may_deadlock(self) -> bool:
+        """Whether two labels may each override the other."""
+        if self.priorities is None:
+            return True
+        return any(map(and_, *self.priorities.masks([label for team in self.teams for label in team.labels])))
 
     @cached_property
     def may_tie(self) -> bool:

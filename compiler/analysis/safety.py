@@ -1,6 +1,6 @@
 """Which steps can run once which variables are bound."""
 
-from collections.abc import Iterable, Set
+from collections.abc import Callable, Iterable, Set
 
 from courteous.compiler.program import Atom, Each, Equal, Step
 from courteous.compiler.syntax.tree import Var
@@ -17,7 +17,9 @@ def is_ready(step: Step, bound: Set[Var]) -> bool:
     return all(variable in bound for variable in variables_in(step.args[isinstance(step, Each) :]))
 
 
-def schedule(steps: Iterable[Step], bound: Iterable[Var] = ()) -> tuple[list[Step], set[Var]]:
+def schedule(
+    steps: Iterable[Step], bound: Iterable[Var] = (), ready: Callable[[Step, Set[Var]], bool] = is_ready
+) -> tuple[list[Step], set[Var]]:
     """The steps that can run, with positive atoms first and each after what it needs; and what is then bound."""
     known = set(bound)
     ordered: list[Step] = []
@@ -25,7 +27,7 @@ def schedule(steps: Iterable[Step], bound: Iterable[Var] = ()) -> tuple[list[Ste
     while True:
         stuck = []
         for step in waiting:
-            if is_ready(step, known):
+            if ready(step, known):
                 ordered.append(step)
                 known.update(variables_in(step.args))
             else:

@@ -20,11 +20,11 @@ class Stratum(NamedTuple):
     three_valued: bool  # so, or it reads a stratum that is
 
 
-def dependencies(clauses: Iterable[Clause], contexts: bool = False) -> Dependencies:
+def dependencies(clauses: Iterable[Clause]) -> Dependencies:
     graph: Dependencies = {}
     for clause in clauses:
         reads = graph.setdefault(clause.head.predicate, {})
-        for step in clause.steps + clause.context if contexts else clause.steps:
+        for step in clause.steps:
             if type(step) is Atom:
                 reads[step.predicate] = bool(clause.reduce) or not step.positive or reads.get(step.predicate, False)
     return graph

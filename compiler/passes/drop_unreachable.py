@@ -9,9 +9,7 @@ from courteous.compiler.program import Program
 
 def drop_unreachable(program: Program) -> Program:
     """With output `a`, `a <- b.  b.  c <- b.` becomes `a <- b.  b.` Conflicts and failures count as outputs."""
-    needed = reachable(
-        dependencies(program.clauses, contexts=True), [*program.outputs, *program.ties, *program.failures]
-    )
+    needed = reachable(dependencies(program.clauses), [*program.outputs, *program.ties, *program.failures])
     return replace(
         program,
         clauses=tuple(clause for clause in program.clauses if clause.head.predicate in needed),

@@ -30,9 +30,10 @@ def inline(program: Program) -> Program:
 
 def _choose(program: Program) -> dict[Predicate, list[Clause]]:
     """The predicates to inline in this round. None of them calls another."""
+    called = {atom.predicate for clause in program.clauses for atom in clause.atoms}
     kept = {*program.outputs, *program.ties, *program.failures, *program.demands}
     kept.update(failure.owner.predicate for failure in program.failures.values())
-    kept.update(tie.literals[0].predicate for tie in program.ties.values() if len(tie.literals) == 1)
+    kept.update(literal.predicate for p, tie in program.ties.items() if p not in called for literal in tie.literals)
     calls: Counter[Predicate] = Counter()
     negated, forwarded = set(), set()
     for clause in program.clauses:
@@ -45,9 +46,9 @@ def _choose(program: Program) -> dict[Predicate, list[Clause]]:
             elif len(clause.steps) == 1:
                 forwarded.add(atom.predicate)
     chosen: dict[Predicate, list[Clause]] = {}
-    called: set[Predicate] = set()
+    reached: set[Predicate] = set()
     for predicate, clauses in program.definitions.items():
-        if predicate in kept or predicate in called:
+        if predicate in kept or predicate in reached:
             continue
         single = len(clauses) == 1 and len(clauses[0].steps) <= _LONGEST_BODY
         once = calls[predicate] == 1 and predicate not in negated and (single or predicate in forwarded)
@@ -55,7 +56,7 @@ def _choose(program: Program) -> dict[Predicate, list[Clause]]:
             reads = {atom.predicate for clause in clauses for atom in clause.atoms}
             if reads.isdisjoint(chosen):
                 chosen[predicate] = clauses
-                called |= reads
+                reached |= reads
     return chosen
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from courteous.compiler.analysis.inference import Environment, Kinds, step_can_fail
 from courteous.compiler.analysis.safety import is_ready
 from courteous.compiler.analysis.strata import strata
+from courteous.compiler.passes.add_failure_rules import FAILED
 from courteous.compiler.passes.push_constants import PARAMETERS
 from courteous.compiler.program import Atom, Check, Clause, Each, Equal, Fails, Program, Step
 from courteous.compiler.syntax.tree import Predicate, Var
@@ -26,6 +27,8 @@ class Planner:
             for predicate in stratum.predicates:
                 rows = sum(self._order(clause.steps, ())[1] for clause in program.definitions[predicate])
                 self.sizes[predicate] = min(rows * (10 if stratum.recursive else 1), 1e12) if predicate.arity else 1
+                if predicate.role.startswith(FAILED):  # it is empty in any run that gives answers
+                    self.sizes[predicate] = 1
 
     def plan(self, clause: Clause, first: int | None = None) -> Clause:
         """The clause in running order. With `first`, that step leads: it reads the new rows of a recursion."""

@@ -34,11 +34,10 @@ def _reports(program: Program) -> Iterator[tuple[Predicate, tuple[Any, ...], Ato
     """Each relation of failures or conflicts, its columns, and the head that its rows are about."""
     for predicate, failure in program.failures.items():
         yield predicate, failure.variables, failure.owner
-    for predicate, (row, (literal, *_), key, _) in program.ties.items():
-        lost = {
-            variable: Var(f"#lost{n}") for n, variable in enumerate(variables_in(literal.args)) if variable not in key
-        }
-        yield predicate, row.args, literal._replace(args=substitute(literal.args, lost))
+    for predicate, (row, literals, key, _) in program.ties.items():
+        for literal in literals:
+            lost = {v: Var(f"#lost{n}") for n, v in enumerate(variables_in(literal.args)) if v not in key}
+            yield predicate, row.args, literal._replace(args=substitute(literal.args, lost))
 
 
 class _Pusher:
@@ -71,7 +70,7 @@ class _Pusher:
 
     def _needed(self, atom: Atom) -> list[Atom]:
         columns = self.bound[atom.predicate]
-        role = f"needed{atom.predicate.arity}"
+        role = f"needed/{atom.predicate.arity}"
         return [auxiliary(role, atom.predicate, (atom.args[column] for column in columns))] if columns else []
 
     def _calls(self, owner: Atom, clause: Clause) -> Iterator[tuple[Atom, tuple[int, ...], list[Atom]]]:

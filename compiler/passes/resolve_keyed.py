@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from courteous.compiler.analysis.disputes import Dispute
 from courteous.compiler.passes.resolve_pairwise import MOST_TEAMS, team_role
 from courteous.compiler.program import Atom, Check, Clause, Program, Tie, auxiliary, general
-from courteous.compiler.syntax.tree import Term, Var
+from courteous.compiler.syntax.tree import Predicate, Term, Var
 from courteous.compiler.table import Table
 from courteous.compiler.terms import substitute
 
@@ -26,14 +26,19 @@ def resolve_keyed(dispute: Dispute, prefer_ranks: bool) -> Program:
         return Program(tuple(clauses), frozenset())
     value = next(argument for argument in head.args if argument not in key)
     number = Var("N")
-    values = auxiliary("values", predicate, (*key, number))
-    tied = auxiliary("conflict", predicate, head.args)
+    values = _helper("values", predicate, (*key, number))
+    tied = _helper("conflict", predicate, head.args)
     clauses += [
         Clause(values._replace(args=(*key, value)), (winner,), origin, reduce="count"),
         Clause(tied, (values, Check("greaterThan", (number, 1)), winner), origin),
         Clause(head, (winner, values._replace(args=(*key, 1))), origin),
     ]
     return Program(tuple(clauses), frozenset(), ties={tied.predicate: Tie(tied, (head,), key, origin)})
+
+
+def _helper(role: str, predicate: Predicate, args: Iterable[Term]) -> Atom:
+    """Without the arity in their roles, `p/2` and `p/3` would share the helpers that hold only a key."""
+    return auxiliary(f"{role}/{predicate.arity}", predicate, args)
 
 
 def _key_of(dispute: Dispute, atom: Atom) -> tuple[Term, ...]:
@@ -45,14 +50,14 @@ def _by_negation(dispute: Dispute, winner: Atom) -> Iterable[Clause]:
     predicate, key = dispute.predicates[0], _key_of(dispute, winner)
     stronger: list[Atom] = []
     for number, team in enumerate(dispute.teams):
-        claim = auxiliary(team_role("claimed", team, number), predicate, key)
+        claim = _helper(team_role("claimed", team, number), predicate, key)
         origin = team.clauses[0].origin
         if (fixed := dispute.fixed_value(team)) is not None:
             yield from (c._replace(head=claim._replace(args=_key_of(dispute, c.head))) for c in team.clauses)
             value = dict(zip((argument for argument in winner.args if argument not in key), fixed, strict=True))
             yield Clause(winner._replace(args=substitute(winner.args, value)), (claim, *stronger), origin)  # type: ignore[arg-type]
         else:
-            candidate = auxiliary(team_role("candidate", team, number), predicate, winner.args)
+            candidate = _helper(team_role("candidate", team, number), predicate, winner.args)
             yield from (c._replace(head=candidate._replace(args=c.head.args)) for c in team.clauses)
             yield Clause(claim, (candidate,), origin)
             yield Clause(winner, (candidate, *stronger), origin)
@@ -61,10 +66,10 @@ def _by_negation(dispute: Dispute, winner: Atom) -> Iterable[Clause]:
 
 def _by_rank(dispute: Dispute, winner: Atom) -> Iterable[Clause]:
     predicate, origin, rank = dispute.predicates[0], dispute.oppositions[0].origin, Var("Rank")
-    candidate = auxiliary("candidate", predicate, (rank, *winner.args))
+    candidate = _helper("candidate", predicate, (rank, *winner.args))
     for number, team in enumerate(dispute.teams):
         yield from (c._replace(head=candidate._replace(args=(number, *c.head.args))) for c in team.clauses)
-    best = auxiliary("best", predicate, (*_key_of(dispute, winner), rank))
+    best = _helper("best", predicate, (*_key_of(dispute, winner), rank))
     yield Clause(best, (candidate,), origin, reduce="min")
     yield Clause(winner, (candidate, best), origin)
 
@@ -73,8 +78,8 @@ def _by_rank_alone(dispute: Dispute, winner: Atom) -> Program:
     """Each team gives one fixed value, so the best rank tells the value, and no join with the candidates is needed."""
     predicate, origin, rank = dispute.predicates[0], dispute.oppositions[0].origin, Var("Rank")
     key = _key_of(dispute, winner)
-    claim, best = auxiliary("claimed", predicate, (rank, *key)), auxiliary("best", predicate, (*key, rank))
-    offer = auxiliary("offer", predicate, (rank, *(argument for argument in winner.args if argument not in key)))
+    claim, best = _helper("claimed", predicate, (rank, *key)), _helper("best", predicate, (*key, rank))
+    offer = _helper("offer", predicate, (rank, *(argument for argument in winner.args if argument not in key)))
     clauses = [
         clause._replace(head=claim._replace(args=(number, *_key_of(dispute, clause.head))))
         for number, team in enumerate(dispute.teams)

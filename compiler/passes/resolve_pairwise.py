@@ -1,12 +1,24 @@
 """Resolves a dispute by the definition: each candidate against each one that opposes it."""
 
 from collections.abc import Iterator
+from itertools import product
 from typing import NamedTuple
 
 from courteous.compiler.analysis.cycles import OFFERED
 from courteous.compiler.analysis.disputes import Dispute, Team
 from courteous.compiler.passes.normalize import distinctness
-from courteous.compiler.program import Atom, Check, Clause, Program, Step, Tie, auxiliary, general, step_variables
+from courteous.compiler.program import (
+    Atom,
+    Check,
+    Clause,
+    Program,
+    Step,
+    Tie,
+    auxiliary,
+    general,
+    step_variables,
+    substitute_steps,
+)
 from courteous.compiler.syntax.tree import OVERRIDES, Predicate, Term, Var
 from courteous.compiler.table import Table
 from courteous.compiler.theory import Opposition
@@ -59,6 +71,8 @@ class _Resolver:
                 yield from self._unrefuted(general(predicate), side, facing[predicate])
         if self.may_tie:
             yield from self._defeats()
+        if self.dispute.may_deadlock:
+            yield from self._deadlocks(facing)
 
     def _candidates(self) -> Iterator[Clause]:
         teams = self.dispute.teams
@@ -83,9 +97,8 @@ class _Resolver:
             return [Atom(OVERRIDES, (self.theirs, self.mine))]
         if self.dispute.ranked:
             return [Check("lessThan", (self.theirs, self.mine))]
-        atom = auxiliary(
-            f"beats{self.dispute.predicates[0].arity}", self.dispute.predicates[0], (self.theirs, self.mine)
-        )
+        first = self.dispute.predicates[0]
+        atom = auxiliary(f"beats/{first.arity}", first, (self.theirs, self.mine))
         if atom.predicate not in self.facts:
             pairs = [(i, j) for i, one in enumerate(teams) for j, other in enumerate(teams) if one.outranks(other)]
             self.facts[atom.predicate] = Table(2, pairs)
@@ -108,20 +121,46 @@ class _Resolver:
                 yield Clause(side.atom("refuted", left, self.mine), steps, origin)
         if any(each.given for each in facing):
             yield Clause(auxiliary(OFFERED, head.predicate, head.args), (candidate,))
-        winner = auxiliary("unrefuted", head.predicate, head.args) if self.may_tie else head
         own = (c.origin for c in (side.team.clauses if side.team else ()) if c.head.predicate == head.predicate)
-        yield Clause(winner, (candidate, *conditions), next(own, None))
+        yield Clause(self._winner(head), (candidate, *conditions), next(own, None))
+
+    def _winner(self, literal: Atom) -> Atom:
+        return auxiliary("unrefuted", literal.predicate, literal.args) if self.may_tie else literal
+
+    def _tie(self, role: str, opposition: Opposition) -> Atom:
+        left, right, _, origin = opposition
+        tie = auxiliary(f"{role}/{left.predicate.arity}", left.predicate, step_variables((left, right)))
+        key = tie.args if self.dispute.key is None else tuple(left.args[column] for column in self.dispute.key)
+        self.ties[tie.predicate] = Tie(tie, (left, right), key, origin)
+        return tie
+
+    def _deadlocks(self, facing: dict[Predicate, list[Opposition]]) -> Iterator[Clause]:
+        """Report candidates that refute each other, unless an unrefuted literal opposes one, and so settles it."""
+        for predicate, sides in self.sides.items():
+            for left, right, given, origin in facing[predicate]:
+                for side in sides.values():
+                    both = side.atom("candidate", left, self.mine), self._winner(right)
+                    steps = (*both, *given, *distinctness(left, right))
+                    yield Clause(auxiliary("outdone", predicate, left.args), steps, origin)
+            head = general(predicate)
+            lost = self._winner(head).negated, auxiliary("outdone", predicate, head.args).negated
+            for side in sides.values():
+                yield Clause(side.atom("stuck", head, self.mine), (side.atom("candidate", head, self.mine), *lost))
+        swap = {self.mine: self.theirs, self.theirs: self.mine}
+        for number, opposition in enumerate(self.dispute.oppositions, 1):
+            left, right, given, origin = opposition
+            for side, rival in product(self.sides[left.predicate].values(), self.sides[right.predicate].values()):
+                theirs, mine = self._priority(side, rival), self._priority(rival, side)
+                if theirs is not None and mine is not None:
+                    both = side.atom("stuck", left, self.mine), rival.atom("stuck", right, self.theirs)
+                    steps = (*both, *given, *distinctness(left, right), *theirs, *substitute_steps(mine, swap))
+                    yield Clause(self._tie(f"conflict_both_ways{number}", opposition), steps, origin)
 
     def _defeats(self) -> Iterator[Clause]:
-        for number, (left, right, given, origin) in enumerate(self.dispute.oppositions, 1):
-            role = f"conflict{left.predicate.arity}_{number}"
-            tie = auxiliary(role, left.predicate, step_variables((left, right)))
-            both = (auxiliary("unrefuted", side.predicate, side.args) for side in (left, right))
-            yield Clause(tie, (*both, *given, *distinctness(left, right)), origin)
-            key = self.dispute.key
-            self.ties[tie.predicate] = Tie(
-                tie, (left, right), tie.args if key is None else tuple(left.args[column] for column in key), origin
-            )
+        for number, opposition in enumerate(self.dispute.oppositions, 1):
+            left, right, given, origin = opposition
+            tie = self._tie(f"conflict{number}", opposition)
+            yield Clause(tie, (self._winner(left), self._winner(right), *given, *distinctness(left, right)), origin)
             for side in (left, right):
                 yield Clause(auxiliary("defeated", side.predicate, side.args), (tie,), origin)
         for head in map(general, self.sides):

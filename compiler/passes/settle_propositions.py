@@ -35,7 +35,7 @@ def settle_propositions(theory: Theory) -> Theory:
             else:
                 teams[clause.head.predicate.neg].append(clause.label)
         pro, con = (_is_unrefuted(teams[side], teams[not side], theory.priorities) for side in (False, True))
-        if pro and con:
+        if (pro and con) or not (pro or con or _is_one_way(*teams, theory.priorities)):
             tie = Atom(Predicate(name, 0, False, "conflict"))
             facts[tie.predicate] = holds
             ties[tie.predicate] = Tie(tie, (Atom(Predicate(name, 0)), Atom(Predicate(name, 0, True))), (), None)
@@ -83,6 +83,12 @@ def _wait_counts(
                     count += step.predicate.name in unknown
         waiting[name] = count
     return waiting, users
+
+
+def _is_one_way(labels: list[Term], rivals: list[Term], priorities: Priorities) -> bool:
+    return not any(
+        priorities.beats(rival, label) and priorities.beats(label, rival) for label in labels for rival in rivals
+    )
 
 
 def _is_unrefuted(labels: list[Term], rivals: list[Term], priorities: Priorities) -> bool:

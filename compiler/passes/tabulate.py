@@ -18,7 +18,7 @@ def tabulate(program: Program) -> Program:
     shapes: dict[object, list[tuple[Clause, list[Any]]]] = {}
     for number, clause in enumerate(program.clauses):
         constants: list[Any] = []
-        many = len(program.definitions[clause.head.predicate]) >= _WORTH_A_TABLE and not clause.context
+        many = len(program.definitions[clause.head.predicate]) >= _WORTH_A_TABLE
         shapes.setdefault(_shape(clause, constants) if many else number, []).append((clause, constants))
     clauses, facts, origins = [], dict(program.facts), list(program.origins)
     for members in shapes.values():

@@ -40,7 +40,7 @@ def transform(theory: Theory, optimize: bool = True, prefer_ranks: bool = False)
 
 
 def _unlabelled(clause: Clause) -> Clause:
-    return Clause(clause.head, clause.steps, clause.origin, reduce=clause.reduce, context=clause.context)
+    return Clause(clause.head, clause.steps, clause.origin, reduce=clause.reduce)
 
 
 def _survey_cycles(program: Program, disputes: list[Dispute]) -> tuple[set[Predicate], set[Predicate]]:

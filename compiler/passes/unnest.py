@@ -15,16 +15,17 @@ from courteous.compiler.syntax.tree import Predicate, Statement, Term, Var
 from courteous.compiler.terms import substitute, variables_in
 
 CONTEXT = "context"  # the role of a predicate that lists the values for which a negation or aggregate is needed
+SCOPE = "scope"  # the same for a disjunction
 DEMAND = "demand"  # the role of one that lists the arguments for which a definition or a sensor is asked
 _MOST_MULTIPLIED = 16
 _OF_NOTHING: dict[str, Term] = {"count": 0, "sum": 0, "setofall": (SET,)}
-_PADDING = "-"
+_PADDING = "(not in this branch)"
 
 OnDemand = Mapping[Predicate, tuple[int, ...]]  # the arguments that must be bound
 
 
 def demand_atom(atom: Atom, on_demand: OnDemand) -> Atom:
-    role = f"{DEMAND}{atom.predicate.arity}"
+    role = f"{DEMAND}/{atom.predicate.arity}"
     return auxiliary(role, atom.predicate, [atom.args[position] for position in on_demand[atom.predicate]])
 
 
@@ -48,6 +49,7 @@ class Unnester:
         self.tag = tag  # keeps a query's predicates apart from those of the rules
         self.clauses: list[Clause] = []
         self.unbound: dict[tuple[int, Var], tuple[Var, Statement | None]] = {}
+        self.nested: dict[Predicate, tuple[int, ...]] = {}  # with the arguments that each must be given
         self.named = 0
 
     def define(self, clause: Clause, parts: Sequence[Part], optional: Set[Var] = frozenset()) -> None:
@@ -78,10 +80,7 @@ class Unnester:
         known, ordered, waiting = set(bound), [], sorted(parts, key=self._urgency)
         while waiting:
             found = next((part for part in waiting if self._is_ready(part, known, parts, needed)), None)
-            if found is None:  # an aggregate may bind its own groups
-                found = next(
-                    (p for p in waiting if isinstance(p, Reduction) and self._binds(p.parts, p.keys, known)), None
-                )
+            found = found or self._self_grouping(waiting, known)
             if found is None:
                 break
             waiting.pop(next(index for index, part in enumerate(waiting) if part is found))
@@ -89,9 +88,20 @@ class Unnester:
             known.update(_exported(found, parts, needed) if isinstance(found, Either) else variables_in(found.args))
         return ordered, known
 
+    def _self_grouping(self, waiting: Sequence[Part], known: Set[Var]) -> Part | None:
+        """An aggregate that may bind its own groups. Of two that would give an empty group a value, neither may."""
+        able = [part for part in waiting if isinstance(part, Reduction) and self._binds(part.parts, part.keys, known)]
+        for part in sorted(able, key=lambda each: each.name in _OF_NOTHING):
+            keys = set(part.keys) - known
+            if part.name not in _OF_NOTHING or all(other is part or keys.isdisjoint(other.keys) for other in able):
+                return part
+        return None
+
     def _urgency(self, part: Part) -> int:
+        if isinstance(part, Atom) and part.predicate in self.on_demand:  # tests first: they may guard a function
+            return 3 + (len(self.on_demand[part.predicate]) < len(part.args))
         if isinstance(part, Atom):
-            return 3 if part.predicate in self.on_demand else int(not part.positive)
+            return int(not part.positive)
         return 1 if isinstance(part, Step) else 2
 
     def _is_ready(self, part: Part, bound: Set[Var], siblings: Sequence[Part], needed: Set[Var]) -> bool:
@@ -117,14 +127,13 @@ class Unnester:
         done: list[Part] = []
         needed = set(variables_in((clause.head.args, clause.label)))
         bound: set[Var] = set()
-        for index, part in enumerate(ordered):
+        for part in ordered:
             lowered: list[Part] = [part]
             if isinstance(part, Step):
                 if isinstance(part, Atom) and part.predicate in self.on_demand and not reductions_only:
                     self.define(Clause(demand_atom(part, self.on_demand), (), clause.origin), done)
             elif isinstance(part, Reduction) or not reductions_only:
-                around = (step for step in (*clause.context, *done, *ordered[index:]) if isinstance(step, Step))
-                inner = Clause(clause.head, (), clause.origin, context=tuple(around))
+                inner = Clause(clause.head, (), clause.origin)
                 if isinstance(part, Reduction):
                     lowered = self._reduction(inner, part, done, bound)
                 elif isinstance(part, Absent):
@@ -153,8 +162,10 @@ class Unnester:
     ) -> Atom:
         """Define a predicate by these parts. If they cannot bind the `given` variables, what came `before` does."""
         head = self._atom(role, clause, args)
+        self.nested[head.predicate] = ()
         if given and not self._binds(parts, set(variables_in(head.args)) - optional, set()):
-            context = self._atom("scope" if role == "either" else CONTEXT, clause, given)
+            self.nested[head.predicate] = tuple(map(head.args.index, given))
+            context = self._atom(SCOPE if role == "either" else CONTEXT, clause, given)
             plain = [part for part in before if isinstance(part, Step) and not _is_named(part)]
             self.define(Clause(context, (), clause.origin), plain if self._binds(plain, given, set()) else before)
             parts = [context, *parts]
@@ -168,6 +179,7 @@ class Unnester:
         optional = set(others) - set(variables_in(part.value))
         source = self._name("rows", clause, [*keys, part.value, *others], part.parts, before, given, optional)
         target = self._atom(part.name, clause, part.args)
+        self.nested[target.predicate] = self.nested[source.predicate]
         rows = Atom(source.predicate, (*part.args, *others))
         self.clauses.append(clause._replace(head=target, steps=(rows,), reduce=part.name))
         if part.name not in _OF_NOTHING or len(given) < len(keys):

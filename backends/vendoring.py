@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from courteous.compiler import runtime
 from courteous.compiler.analysis.graphs import components, reachable
+from courteous.compiler.runtime.table import FUNCTION_NAMES
 
 
 @cache
@@ -74,6 +75,7 @@ def support_for(code: str, *modules: ModuleType) -> str:
         if name in needed and isinstance(node, ast.Import | ast.ImportFrom):
             imports.setdefault(text, set()).add(name)
         elif name in needed:
+            text = f"{name} = set({sorted(FUNCTION_NAMES)})" if name == "FUNCTION_NAMES" else text  # decorators fill it
             rest.append("\n" * text.endswith("\n") + decorators * ("builtin" in needed) + text)
     lines = (f"{start}import {', '.join(sorted(names))}" for start, names in sorted(imports.items()))
     return "\n".join([*lines, "", *rest])

@@ -29,7 +29,7 @@ def out_of_time(limits: Limits) -> LimitError:
 
 def out_of_memory(limits: Limits) -> LimitError:
     hint = "raise --max-memory; or look for a recursive rule that keeps making new numbers or terms"
-    return LimitError(f"the run passed its memory limit of {limits.max_memory >> 20} MB", hint=hint)
+    return LimitError(f"the run passed its memory limit of {limits.max_memory / 2**20:.0f} MB", hint=hint)
 
 
 def too_large(error: Exception) -> LimitError:

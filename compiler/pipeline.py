@@ -11,7 +11,7 @@ from courteous.compiler.analysis.lint_priorities import check_priorities
 from courteous.compiler.analysis.lint_spellings import check_spellings
 from courteous.compiler.analysis.strata import reductions
 from courteous.compiler.analysis.survey import Survey
-from courteous.compiler.errors import Diagnostic, InputError
+from courteous.compiler.errors import Diagnostic, InputError, did_you_mean
 from courteous.compiler.kinds import Kind
 from courteous.compiler.passes.add_failure_rules import add_failure_rules
 from courteous.compiler.passes.assemble import assemble
@@ -77,6 +77,7 @@ class Compiler:
         return [
             *lint.check_calls(filter(None, (*computing.values(), *self.survey.definitions, *self.survey.mutexes))),
             *lint.check_declarations(self.survey),
+            *lint.check_opposed(self.survey, normalized.on_demand),
             *check_spellings(self.survey),
             *normalized.errors,
             *check_priorities(self.survey, normalized.clauses, normalized.mutexes),
@@ -87,6 +88,17 @@ class Compiler:
         survey = self.survey
         uses = lint.check_uses(survey, survey.used.values(), supplied)
         return list(dict.fromkeys([*self._own_findings, *uses, *lint.check_arities(survey, supplied)]))
+
+    def loose_findings(
+        self, queries: Iterable[Rule], supplied: Set[Predicate], later: Set[Predicate]
+    ) -> list[Diagnostic]:
+        """A predicate that nothing defines may be a table that comes `later`, but some look more like slips."""
+        survey = self.survey
+        uses = {use.predicate: use for query in queries for use in find(Literal, query.body)} | survey.used
+        names = {predicate.name for predicate in (*survey.concluded, *supplied)}
+        careful = bool(survey.declared("input"))  # an author who declares some inputs means to declare them all
+        doubtful = (p for p in uses if p in later and (careful or p not in survey.used or did_you_mean(p.name, names)))
+        return list(lint.check_uses(survey, map(uses.__getitem__, doubtful), supplied))
 
     def query_findings(self, queries: Iterable[Rule], supplied: Set[Predicate]) -> list[Diagnostic]:
         uses = {use.predicate: use for query in queries for use in find(Literal, query.body)}
@@ -103,10 +115,11 @@ class Compiler:
         asked.add(queries)
         refuse_errors([*self._own_findings, *lint.check_calls(request.queries), *asked.errors])
         clauses = normalized.clauses + asked.clauses
-        whole = assemble(survey, clauses, normalized.mutexes, request.tables, request.inputs, request.outputs)
+        copies = normalized.unnester.copies + asked.unnester.copies
+        whole = assemble(survey, clauses, normalized.mutexes, copies, request.tables, request.inputs, request.outputs)
         inputs = {**whole.program.inputs, **normalized.sensed}
         nested = {**normalized.on_demand, **normalized.unnester.nested, **asked.unnester.nested}
-        program = replace(whole.program, inputs=inputs, demands=normalized.demands, asked=nested)
+        program = replace(whole.program, inputs=inputs, demands=normalized.demands | asked.demands, asked=nested)
         theory = drop_irrelevant(whole._replace(program=program))
         if request.optimize:
             theory = settle_propositions(theory)

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from courteous.compiler.kinds import Kind
+from courteous.compiler.runtime.table import Sort
 from courteous.compiler.syntax.tree import EMPTY_LABEL, Predicate, Statement, Term, Var
 from courteous.compiler.table import Table
 from courteous.compiler.terms import substitute, variables_in
@@ -120,6 +121,8 @@ class Program:
     failures: Mapping[Predicate, Failure] = field(default_factory=dict)
     demands: Mapping[Predicate, Predicate] = field(default_factory=dict)  # the inputs that each sensor is asked about
     columns: Mapping[Predicate, tuple[str, ...]] = field(default_factory=dict)  # of each declared `input`
+    # For each column of an input, the sorts that the rules' use of it suggests. Unlike its kind, this is no promise.
+    expected: Mapping[Predicate, tuple[Sort, ...]] = field(default_factory=dict)
     counted: frozenset[Predicate] = frozenset()  # inputs that are counted or summed, so may not repeat a row
     # Each predicate of a nested condition, a definition or a sensor, with the arguments that it must be given.
     asked: Mapping[Predicate, tuple[int, ...]] = field(default_factory=dict)

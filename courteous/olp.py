@@ -1,13 +1,28 @@
 """An ordinary program as `.clp` text, with no labels, `neg` or mutexes left in it."""
 
-from courteous.backends.naming import Names, citation, predicate_names, variable_name
+from courteous.backends.naming import Names, citation, comment_text, predicate_names, variable_name
+from courteous.compiler.kinds import DECLARED
 from courteous.compiler.program import Atom, Check, Clause, Each, Equal, Fails, Program, Step
 from courteous.compiler.runtime.table import BUILTINS
 from courteous.compiler.syntax.clp_writer import write_statement
-from courteous.compiler.syntax.tree import Aggregate, Formula, Literal, Naf, Predicate, Rule, Test, Var, conjoin
+from courteous.compiler.syntax.tree import (
+    Aggregate,
+    Column,
+    Declaration,
+    Formula,
+    Literal,
+    Naf,
+    Predicate,
+    Rule,
+    Test,
+    Var,
+    conjoin,
+)
 from courteous.compiler.terms import substitute
 
 _HEADER = "% An ordinary logic program, under the well-founded semantics. `courteous run` runs it.\n"
+_GUARDS = "% Nested conditions now stand alone, so a computation may fail in one where the source's guards excuse it."
+_TYPES = {kind: name for name, kind in DECLARED.items()}
 
 
 def write_olp(program: Program) -> str:
@@ -29,7 +44,14 @@ def write_olp(program: Program) -> str:
             case Equal(args) | Fails(args):
                 return Test("equals", args)
 
-    lines = []
+    lines = [_GUARDS] * bool(program.failures)
+    for predicate, kinds in program.inputs.items():
+        written, ours = predicate._replace(role=""), literal(Atom(predicate)).predicate.name
+        if ours != written.name:
+            lines.append(f"% Supply the rows of {comment_text(str(written))} as {ours}.")
+        if (titles := program.columns.get(written)) is not None:
+            columns = (Column(name, _TYPES.get(kind, "")) for name, kind in zip(titles, kinds, strict=True))
+            lines.append(write_statement(Declaration("input", ours, tuple(columns))))
     for predicate, table in program.facts.items():
         lines += [write_statement(Rule((literal(Atom(predicate, row)),))) for row in dict.fromkeys(table.rows)]
     cited = ""

@@ -47,7 +47,10 @@ class Prepared:
 
     def __call__(self, facts: Mapping[str, Any] | None = None, /, **values: Any) -> Answers:
         if len(values) != len(self._given) or (values and values.keys() != set(self._given)):
-            raise InputError(f"this query takes values for {', '.join(self._given) or 'no variables'}")
+            hint = "pass the facts first, without a keyword" * ("facts" in values)
+            raise InputError(f"this query takes values for {', '.join(self._given) or 'no variables'}", hint=hint)
+        if type(facts) is not dict and not isinstance(facts, Mapping | None):
+            raise InputError("the facts of a call must map predicates' names to rows")
         return self.ask(self._read(facts or {}, [values[name] for name in self._given] if values else ()))
 
     def ask(self, relations: Sequence[Collection[Row]], limits: Limits | None = None) -> Answers:

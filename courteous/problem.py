@@ -12,13 +12,13 @@ from courteous.compiler.kinds import Kind
 from courteous.compiler.pipeline import Compiler, Request, refuse_errors
 from courteous.compiler.program import Program
 from courteous.compiler.syntax.build import claim
-from courteous.compiler.syntax.tree import Formula, Predicate
+from courteous.compiler.syntax.tree import Formula, Predicate, Rule
 from courteous.compiler.table import Table
 from courteous.failures import raise_failures
 from courteous.queries import Query, read_query
 from courteous.results import Answers, Conclusions, read_conflicts
 from courteous.settings import Settings
-from courteous.situated import Callables, Effectors, Readings, Sensors
+from courteous.situated import Callables, Effectors, Readings, Sensors, bind
 from courteous.tables import Facts, Schema, load_tables, split_facts
 
 
@@ -59,6 +59,10 @@ class Problem:
                 compiler = Compiler(claim(compiler.survey.ruleset, claimed))
                 self.queries = [query._replace(rule=claim(query.rule, claimed)) for query in self.queries]
                 rules = [query.rule for query in self.queries]
+            sensed = bind(settings.sensors, compiler.survey.declared("sensor"), "sensor")
+            if sensed:  # what stands in for a sensor must not add to it
+                self.tables = {predicate: table for predicate, table in self.tables.items() if predicate not in sensed}
+                compiler = _without_facts(compiler, sensed.keys() & compiler.survey.facts.keys())
             self.compiler = compiler
             self.inputs: dict[Predicate, tuple[Kind, ...]] = self.schema.open_inputs(self.tables) if open_inputs else {}
             supplied = {*self.tables, *self.inputs}
@@ -74,12 +78,19 @@ class Problem:
                 self.settings.report(finding)
         refuse_errors(self.findings)
 
+    def report_loose_inputs(self) -> None:
+        """Warn of the open inputs that are probably misspelt names."""
+        rules = [query.rule for query in self.queries]
+        self.findings = self.compiler.loose_findings(rules, self.tables.keys(), self.inputs.keys())
+        self.report_findings()
+
     def outputs(self, show: Iterable[str] = (), everything: bool = False) -> frozenset[Predicate]:
         survey = self.compiler.survey
         names = {show} if isinstance(show, str) else set(show)
         if not (names or everything):
             return survey.shown | {p for p in self.tables if p.complement in survey.derived}
         known = {*survey.concluded, *self.tables, *self.inputs}
+        known -= self.compiler.normalized.on_demand.keys() - self.sensors.declared.keys()  # only a cache of calls
         if not names:
             return frozenset(known)
         found = frozenset(predicate for predicate in known if predicate.name in names)
@@ -88,8 +99,18 @@ class Problem:
             raise InputError(f"cannot show {name}: no rule, fact or table has that predicate", hint=hint)
         return found
 
-    def counted_inputs(self) -> frozenset[Predicate]:
-        return frozenset(predicate for predicate in self.inputs if self.schema.shape(predicate).counted)
+    def standalone(self, outputs: frozenset[Predicate], backend: Backend | None) -> Program:
+        """The program to emit, with what it should check of the rows that it is given."""
+        program = self.program(outputs, backend)
+        for sensor in program.demands.values() if backend else ():
+            if sensor in self.sensors.unbound or sensor in self.sensors.bound:
+                hint = "declare it with `input` instead, or supply a table for it"
+                at = self.sensors.declared[sensor].at
+                raise UnsupportedError(f"a program that stands alone cannot call the sensor {sensor}", at, hint)
+        shapes = {predicate: self.schema.shape(predicate) for predicate in self.inputs}
+        counted = frozenset(predicate for predicate, shape in shapes.items() if shape.counted)
+        expected = {predicate: tuple(field.expects for field in shape.fields) for predicate, shape in shapes.items()}
+        return replace(program, counted=counted, expected=expected)
 
     def program(
         self,
@@ -145,16 +166,37 @@ class Problem:
     ) -> Conclusions:
         """This alone fires effectors, and only those that it is given."""
         actions = Effectors(self.compiler.survey.declared("effector"), effectors)
-        program, model, name = self.solve(outputs.union(actions.bound), engine)
+        program, model, name = self.solve(outputs.union(actions.bound, self._opposed_facts(outputs)), engine)
         true, undefined = ({p: table for p, table in part.items() if p in outputs} for part in model)
         conflicts = read_conflicts(program.ties, model.true)
         actions.fire(model.true)
         return Conclusions(true, undefined, outputs, conflicts, name, self.schema.names_of)
 
+    def _opposed_facts(self, outputs: frozenset[Predicate]) -> list[Predicate]:
+        """A run of the whole ruleset leaves plain facts out, but not their conflicts."""
+        survey = self.compiler.survey
+        if not outputs >= survey.shown:
+            return []
+        stated = {*survey.facts, *self.tables}
+        sides = {side.predicate for mutex in survey.mutexes for side in (mutex.left, mutex.right)}
+        return [predicate for predicate in stated if predicate in sides or predicate.complement in stated]
+
     def answers(self, query: Query, engine: str | Backend | None = None) -> Answers:
         program, model, name = self.solve([query.predicate], engine)
         true, undefined = (part.get(query.predicate) or Table(query.predicate.arity) for part in model)
         return Answers(query.variables, true, undefined, read_conflicts(program.ties, model.true), name)
+
+
+def _without_facts(compiler: Compiler, predicates: Collection[Predicate]) -> Compiler:
+    if not predicates:
+        return compiler
+    trimmed = (
+        replace(each, heads=tuple(h for h in each.heads if h.predicate not in predicates))
+        if type(each) is Rule
+        else each
+        for each in compiler.survey.ruleset
+    )
+    return Compiler(tuple(each for each in trimmed if type(each) is not Rule or each.heads))
 
 
 def with_stated(program: Program, model: Model) -> Model:

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from functools import cached_property
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Unpack
 
 from courteous.backends import registry
 from courteous.backends.protocol import Backend
-from courteous.compiler.errors import Diagnostic
+from courteous.compiler.errors import Diagnostic, InputError
 from courteous.compiler.pipeline import Compiler
 from courteous.compiler.syntax.formats import read_rule_files, read_rules, write_rules
 from courteous.compiler.syntax.tree import Formula, Ruleset
@@ -60,6 +59,8 @@ class Rules:
         return Compiler(self._statements)
 
     def __add__(self, other: Rules) -> Rules:
+        if not isinstance(other, Rules):
+            return NotImplemented
         return Rules(self._statements + other._statements, self.skipped + other.skipped)
 
     def __repr__(self) -> str:
@@ -103,7 +104,12 @@ class Rules:
         """Compile a query for many calls. These `facts` hold in every call; each call supplies the other inputs."""
         from courteous.prepared import Prepared
 
-        return Prepared(self.problem(facts, Settings(**options), [query], given, open_inputs=True), given)
+        if options.get("engine", "auto") not in ("auto", "python"):
+            raise InputError("a prepared query runs on the python engine", hint="for another engine, use `query`")
+        given = [given] if isinstance(given, str) else given
+        problem = self.problem(facts, Settings(**options), [query], given, open_inputs=True)
+        problem.report_loose_inputs()
+        return Prepared(problem, given)
 
     def compile(
         self,
@@ -119,8 +125,9 @@ class Rules:
 
         backend = None if target == "olp" else registry.backend("duckdb" if target == "sql" else target)
         problem = self.problem(facts, Settings(**options), open_inputs=True)
-        program = problem.program(problem.outputs(show, all), backend)
-        return backend.emit(replace(program, counted=problem.counted_inputs())) if backend else write_olp(program)
+        problem.report_loose_inputs()
+        program = problem.standalone(problem.outputs(show, all), backend)
+        return backend.emit(program) if backend else write_olp(program)
 
     def explain(self, literal: str | Formula, facts: Facts = None, **options: Unpack[Options]) -> Explanation:
         """Why a literal is concluded, is not, or is undefined."""
@@ -156,4 +163,4 @@ class Rules:
         from courteous.comparison import compare
 
         problem = self.problem(facts, Settings(**options))
-        return compare(problem, problem.outputs(show, all), engines)
+        return compare(problem, problem.outputs(show, all), [engines] if isinstance(engines, str) else engines)

@@ -58,8 +58,8 @@ class Settings:
     progress: Callable[[str], None] = ignore  # takes the name of each phase as it starts, and "" as it ends
 
     def __post_init__(self) -> None:
-        if not (self.timeout > 0 and self.max_memory > 0):
-            raise InputError("the limits on time and memory must be above zero")
+        if not all(isinstance(limit, int | float) and limit > 0 for limit in (self.timeout, self.max_memory)):
+            raise InputError("the limits on time and memory must be numbers above zero")
 
     @property
     def limits(self) -> Limits:

@@ -5,6 +5,7 @@ with their answers until it needs no more. So sensors work on every engine, and 
 """
 
 from collections.abc import Callable, Iterable, Mapping
+from inspect import isawaitable, iscoroutinefunction
 from time import monotonic
 from typing import Any
 
@@ -38,6 +39,9 @@ def bind(
     for name in callables.keys() - names:
         hint = did_you_mean(name, names) or f"declare it: `{kind} {show(name)}(...).`"
         raise InputError(f"the rules declare no {kind} {name}", hint=hint)
+    for name, function in callables.items():
+        if not callable(function) or iscoroutinefunction(function):
+            raise InputError(f"the {kind} {name} must be a function, and not an `async` one")
     return {predicate: callables[predicate.name] for predicate in declared if predicate.name in callables}
 
 
@@ -72,7 +76,7 @@ class Sensors:
             for demand, rows in pending.items():
                 if all(demand in below[other] for other in pending if other in below[demand]):
                     sensor = program.demands[demand]
-                    for row in sorted(rows, key=str):
+                    for row in sorted(set(rows) - readings.get(sensor, {}).keys(), key=str):
                         if monotonic() > deadline:
                             raise out_of_time(limits)
                         readings.setdefault(sensor, {})[row] = self._call(sensor, row)
@@ -93,9 +97,12 @@ class Sensors:
         outputs = [column.name for column in declaration.columns if not column.bound]
         asked = f"the sensor {Conclusion(sensor, given)}"
         try:
-            answers = _as_rows(self.bound[sensor](*map(to_python, given)), outputs)
+            result = self.bound[sensor](*map(to_python, given))
+            answers = _as_rows(result, outputs)
         except Exception as error:
             raise HostError(f"{asked} raised {error!r}", declaration.at) from error
+        if not outputs and result not in (True, False, None):
+            raise InputError(f"{asked} must give True or False, not a {type(result).__name__}", declaration.at)
         if any(not isinstance(answer, Mapping) or answer.keys() != set(outputs) for answer in answers):
             raise InputError(f"{asked} must give a value for each of: {', '.join(outputs)}", declaration.at)
         rows = [
@@ -132,7 +139,8 @@ class Effectors:
         """Once for each true conclusion, in sorted order."""
         for fired, action in enumerate(Literals({p: true[p] for p in self.bound if p in true})):
             try:
-                self.bound[action.predicate](*action.args)
+                if isawaitable(self.bound[action.predicate](*action.args)):
+                    raise TypeError("nothing awaits an effector's result")
             except Exception as error:
                 message = f"the effector {action} raised {error!r}; {fired} had fired before it, and no more will"
                 raise HostError(message, self.declared[action.predicate].at) from error

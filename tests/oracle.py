@@ -72,8 +72,9 @@ def branches(condition, program, facts):
     if kind == "exists":
         return branches(("or", *(fill(parts[1], {parts[0]: each}) for each in DOMAIN)), program, facts)
     if kind == "naf":
-        program += [(("holds", parts[0]), branch) for branch in branches(parts[0], program, facts)]
-        return [[(("holds", parts[0]), False)]]
+        ways = branches(parts[0], program, facts)
+        program += [(("holds", parts[0]), way) for way in ways if (FAILED, True) not in way]
+        return [[(("holds", parts[0]), False)], *(way for way in ways if (FAILED, True) in way)]
     if kind == "reduce":
         aggregate, result, variable, literal = parts
         values = [each for each in DOMAIN if fill(literal, {variable: each}) in facts]

@@ -62,7 +62,7 @@ class _Maker:
     def __init__(self, random):
         self.random = random
         self.layered = random.random() < 0.4
-        self.divides = random.random() < 0.15
+        self.divides = random.random() < 0.25
         self.readable = {**BASE, **DERIVED}
 
     def term(self, names):
@@ -85,7 +85,7 @@ class _Maker:
         if roll < 0.45:
             return ("naf", self.literal(names))
         if roll < 0.65 or depth > 1:
-            return self.comparison(names, self.divides and not depth)
+            return self.comparison(names, self.divides)
         if roll < 0.78:
             return ("or", self.literal(names), self.test(names, depth + 1))
         if roll < 0.85:

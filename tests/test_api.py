@@ -7,6 +7,7 @@ from fractions import Fraction
 import pytest
 
 import courteous
+from courteous.settings import ignore
 from courteous.backends import registry
 from courteous.backends.protocol import Backend, Model, Status
 
@@ -57,14 +58,14 @@ def test_likely_mistakes_are_warnings():
 
 
 def test_prepared_calls_agree_with_queries():
-    decide = PRICING.prepare("discount(?O, ?P)")
+    decide = PRICING.prepare("discount(?O, ?P)", report=ignore)
     assert decide(FACTS) == PRICING.query("discount(?O, ?P)", FACTS)
     assert decide(FACTS).conflicts
     assert not decide({"order": []})
 
 
 def test_prepared_parameters_and_fixed_facts():
-    decide = PRICING.prepare("discount(?O, ?P)", {"order": FACTS["order"]}, given=["O"])
+    decide = PRICING.prepare("discount(?O, ?P)", {"order": FACTS["order"]}, given=["O"], report=ignore)
     assert decide(O="o2") == [{"P": 8}]
     assert decide({"late": [("o9",)]}, O="o9") == [{"P": 0}]
     with pytest.raises(courteous.InputError, match="takes values for O"):
@@ -97,7 +98,7 @@ def test_prepared_calls_share_nothing():
 
 
 def test_prepared_calls_keep_nothing():
-    decide = PRICING.prepare("discount(?O, ?P)")
+    decide = PRICING.prepare("discount(?O, ?P)", report=ignore)
     decide(FACTS)
     tracemalloc.start()
     for n in range(20_000):
@@ -126,3 +127,26 @@ def test_compare_lists_each_difference():
     comparison = rules.compare(engines=["python", Forgetful()])
     assert not comparison.agree
     assert comparison.differences == {"a": {"python": "undefined", "forgetful": "false"}}
+
+
+@pytest.mark.parametrize("use", [lambda rules: rules.prepare("ships(?O)"), lambda rules: rules.compile("python")])
+@pytest.mark.parametrize("declaration", ["", "input order(id)."])
+def test_a_misspelt_name_does_not_pass_for_an_input(use, declaration):
+    rules = courteous.parse(f"{declaration} embargoed(o1). ships(?O) <- order(?O) and naf embargod(?O).")
+    with pytest.warns(courteous.RuleWarning, match="did you mean embargoed") as warned:
+        use(rules)
+    assert len(warned) == 1
+
+
+def test_membership_needs_a_known_literal():
+    found = courteous.parse("<r> denied(ann).").run()
+    assert ("denied(ann)" in found, "denied(bob)" in found, "neg denied(ann)" in found) == (True, False, False)
+    with pytest.raises(KeyError, match="did you mean denied"):
+        assert "denyed(ann)" not in found
+    with pytest.raises(courteous.InputError, match="without variables"):
+        assert "denied(?X)" not in found
+
+
+def test_thousands_of_predicates():
+    rules = courteous.parse("p0(a). " + "".join(f"p{n + 1}(?X) <- p{n}(?X). " for n in range(1500)))
+    assert len(rules.run(engine="python")) == 1500

@@ -33,6 +33,51 @@ CASES = {
     "a fact with an aggregate": ("n(1). n(2). total(sum(?X for n(?X))).", "total(3)."),
     "a long sum": (f"n(1.5). r(1000{' - ?X' * 500}) <- n(?X).", "r(250)."),
     "a deep computation": (f"n(-1.5). r(?X) <- n(?X) and naf {'abs(' * 60}?X{')' * 60} > 2.", "r(-1.5)."),
+    "one name with two arities": (
+        "k(a). j(b). <hi> p(?K, 1) <- k(?K). <lo> p(?K, 2) <- k(?K). mutex p(?K, ?A) and p(?K, ?B). priority hi > lo."
+        "<hi> p(?K, 7, 7) <- j(?K). <lo> p(?K, 8, 8) <- j(?K). mutex p(?K, ?A, ?C) and p(?K, ?B, ?D).",
+        "p(a, 1). p(b, 7, 7).",
+    ),
+    "a minimum gives a sum its groups": (
+        "a(k1, 5). b(k2, 7). r(?K, ?S, ?M) <- ?S = sum(?T for a(?K, ?T)) and ?M = min(?X for b(?K, ?X)).",
+        "r(k2, 0, 7).",
+    ),
+    "nested conditions guard each other": (
+        "k(a). k(b). v(a, 2). v(b, 0). skip(b, why)."
+        "r(?K, ?S) <- k(?K) and ?S = sum(1 / ?V for v(?K, ?V)) and naf skip(?K, ?)."
+        "s(?K) <- k(?K) and naf exists ?V (v(?K, ?V) and 1 / ?V > 3) and naf skip(?K, ?)."
+        "t(?K) <- k(?K) and sum(1 / ?V for v(?K, ?V)) > 0 and count(?W for skip(?K, ?W)) = 0.",
+        "r(a, 0.5). s(a). t(a).",
+    ),
+    "a definition guards another": (
+        "define inverse(?X, ?Y) <- ?Y = 1 / ?X. define usable(?X) <- ?X != 0. n(0). n(2)."
+        "r(?Y) <- n(?X) and inverse(?X, ?Y) and usable(?X). s(?X) <- n(?X) and inverse(?X, 0.5) and usable(?X).",
+        "r(0.5). s(2).",
+    ),
+    "definitions inside an aggregate and after it": (
+        "define vat = 0.19. define gross(?N) = round(?N * (1 + vat), 2). define small(?X) <- ?X < 50. v(10). v(90)."
+        "total(sum(gross(?P) for v(?P) and small(?P))). ship(gross(5)) <- total(?T) and small(?T).",
+        "ship(5.95). total(11.9).",
+    ),
+    "a definition does not undo a guard": (
+        "define big(?X) <- ?X * 2 > 0. v(a, 1). v(b, ask). fine(?K) <- v(?K, ?P) and isNumber(?P) and big(?P)."
+        "odd(?K) <- v(?K, ?) and naf fine(?K). r(?K) <- v(?K, ?P) and naf odd(?K) and big(?P).",
+        "fine(a). odd(b). r(a).",
+    ),
+    "a dash is a value like any other": ("a('-'). b('-'). n(?N) <- ?N = count(? for a(?X) or b(?Y)).", "n(2)."),
+    "terms that clingo would multiply out": (
+        "t(1700000005). t(1700000100). p(?T) <- t(?T) and (?T - 1700000000) * 1000 < 60000."
+        "v(30). v(2147483647). q(?Y) <- v(?Y) and ?Y >= 2147483640 and ?Y <= 2147483647.",
+        "p(1700000005). q(2147483647).",
+    ),
+    "empty text": ("t(abc). p(?X) <- t(?X) and endsWith(?X, '') and startsWith(?X, '').", "p(abc)."),
+    "a long list": (f"n(7). n(300). p(?X) <- n(?X) and member(?X, {[*range(300)]}).", "p(7)."),
+    "many guarded results": (
+        "k(1). k(2). r(9). p(?X) <- k(?X)"
+        + "".join(f" and ?Y{n} = 2 / (?X * ?X - ?X - 1) and naf r(?Y{n})" for n in range(14))
+        + ".",
+        "p(1). p(2).",
+    ),
     "several heads": ("a(1). b(?X) and neg c(?X) <- a(?X).", "b(1). neg c(1)."),
     "exact numbers": (
         "n(0.1). r(?X + 0.2, ?X / 3, 1 / 8, 2.50 * 2, 65536 * 65536) <- n(?X).",
@@ -149,6 +194,19 @@ def test_text_stays_text(engine):
 
 
 FAILURES = {
+    "q(0). t(1). d(?M) <- q(?Q) and ?R = 10 / ?Q and ?M = min(?T for t(?T) and ?T > ?R).": "division by zero",
+    "q(0). t(1). d <- q(?Q) and 10 / ?Q > 1 and min(?T for t(?T) and ?T > ?Q) > 0.": "division by zero",
+    "q(0). y. d <- q(?Q) and ?R = 10 / ?Q" + " and (?R > 0 or y)" * 5 + ".": "division by zero",
+    "define big(?X) <- ?X >= 0. q(0). d <- q(?Q) and 10 / ?Q > 1 and big(?Q).": "division by zero",
+    "define big(?X) <- ?X >= 0. q(0). d <- q(?Q) and ?A = 1 / ?Q and ?B = 2 / ?Q and big(?A) and big(?B).": "by zero",
+    "define big(?X) <- ?X >= 0. q(0). d <- q(?Q) and sum(1 / ?V for q(?V)) > 5 and big(?Q).": "division by zero",
+    "q(0). d <- sum(1 / ?V for q(?V)) > 5 and sum(2 / ?W for q(?W)) > 5.": "division by zero",
+    "o(1.234). o(lots). whole <- o(?T) and ?T = round(?T, 2).": "lots is not a number",
+    "o(1.234). o(lots). whole <- o(?T) and ?R = round(?T, 2) and ?T = ?R.": "lots is not a number",
+    "n(0). n(3). p(?X) <- n(?X) and ?X > mod(10, ?X).": "by zero",
+    "line(0, 10, 5). line(2, 10, 5). ok <- line(?Q, ?T, ?T / ?Q).": "division by zero",
+    "a(k, 5). b(j, 7). r(?K) <- sum(?T for a(?K, ?T)) >= count(?X for b(?K, ?X)).": r"nothing binds \?K",
+    "define big(?X) <- ?X > 1. neg big(2).": "nothing may oppose it",
     f"q(0). ok <- q(?Q) and naf {'abs(' * 20}1 / ?Q{')' * 20} > 0.": "division by zero",
     "q(a, 0). u(?X, 10 / ?Q) <- q(?X, ?Q).": r"(?s)cannot compute 10 / 0: division by zero.*\?X = a, \?Q = 0",
     't("10"). big <- t(?T) and ?T > 9.': 'cannot compute "10" > 9',
@@ -195,3 +253,18 @@ def test_many_disjunctions_do_not_multiply(engine):
     rules = courteous.parse(f"n(38). n(39). n(40). a39(39). ok(?X) <- n(?X) and {body}.")
     assert len(rules.compile("olp", report=ignore).splitlines()) < 400
     assert rules.run(engine=engine, report=ignore)["ok"] == [(39,), (40,)]
+
+
+@pytest.mark.parametrize("optimize", [True, False])
+@pytest.mark.parametrize(
+    ("rules", "conflicts"),
+    [
+        ("<a> p. <b> neg p. overrides(a, b). overrides(b, a).", ["p against neg p"]),
+        ("x. <a> p. <b> neg p. overrides(a, b) <- x. overrides(b, a) <- x.", ["p against neg p"]),
+        ("<a> p. <b> neg p. <c> p. overrides(a, b). overrides(b, a). overrides(c, b).", []),
+        ("p(1). p(2). mutex p(?A) and p(?B). q. neg q.", ["p(1) against p(2)", "q against neg q"]),
+    ],
+)
+def test_no_unsettled_conflict_is_silent(engine, optimize, rules, conflicts):
+    found = courteous.parse(rules).run(engine=engine, optimize=optimize, report=ignore)
+    assert [*map(str, found.conflicts)] == conflicts

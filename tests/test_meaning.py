@@ -55,6 +55,7 @@ def test_the_ordinary_program_means_the_same(optimize, case):
     assume(not expected.fails)
     stated = {rule.head[0] for rule in case.rules}
     ordinary = courteous.parse(case.text).compile("olp", all=True, optimize=optimize, report=ignore)
+    assume("guards excuse" not in ordinary or not any(step in ordinary for step in ("_some", "_either")))
     found = courteous.parse(ordinary).run(all=True, report=ignore)
     for conclusions, literals in ((found, expected.true), (found.undefined, expected.undefined)):
         renamed = {(name.replace("neg_", "neg "), *args) for name, *args in plain(conclusions)}

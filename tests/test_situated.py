@@ -108,3 +108,58 @@ def test_an_unbound_sensor_is_an_error():
 def test_a_sensor_needs_its_inputs_bound():
     with pytest.raises(courteous.InputError, match=r"nothing binds \?I"):
         courteous.parse("sensor stock(item, level) given item. low(?I) <- stock(?I, 0).").run()
+
+
+def run_sensing(rules, function, **options):
+    return courteous.parse(rules).run(sensors={"s": function}, **options)
+
+
+async def never(_):
+    return False
+
+
+@pytest.mark.parametrize("function", [never, lambda _: "no", lambda _: (False,), lambda _: iter(()), "text"])
+def test_only_true_makes_a_sensor_hold(function):
+    with pytest.raises(courteous.InputError, match="must"):
+        run_sensing("sensor s(user) given user. u(ann). allow(?U) <- u(?U) and s(?U).", function)
+
+
+def test_an_effector_that_would_never_run_is_refused():
+    with pytest.raises(courteous.InputError, match="async"):
+        courteous.parse("effector go(who). <r> go(ann).").run(effectors={"go": never})
+
+
+def test_rules_that_are_not_needed_ask_nothing():
+    rules = "sensor s(i, v) given i. a(?V) <- s(1, ?V). b(?V) <- s(2, ?V)."
+    assert run_sensing(rules, {1: 5}.__getitem__, show="a")["a"] == [(5,)]
+
+
+def test_a_sensor_serves_an_aggregate_and_its_result(engine, calls):
+    rules = (
+        "sensor s(i, v) given i. x(1). t(sum(?W for x(?I) and s(?I, ?W))). u(?V) <- t(?T) and s(?T, ?V) and s(1, ?)."
+    )
+    assert run_sensing(rules, lambda n: calls.append(n) or n + 1, engine=engine)["u"] == [(3,)]
+    assert calls == [1, 2]
+
+
+def test_what_one_reading_rules_out_is_not_asked():
+    rules = """sensor s(item, n) given item. sub(pen, nib). sub(ink, unknown).
+        has(?I) <- sub(?I, ?) and s(?I, ?N) and ?N > 0.
+        use(?S) <- sub(?I, ?S) and naf has(?I) and s(?S, ?N) and ?N > 0."""
+    assert run_sensing(rules, {"pen": 0, "ink": 3, "nib": 1}.__getitem__)["use"] == [("nib",)]
+
+
+def test_a_failed_computation_is_not_hidden_by_a_sensor():
+    with pytest.raises(courteous.InputError, match="division by zero"):
+        run_sensing("sensor s(r) given r. q(0). deny <- q(?Q) and ?R = 10 / ?Q and s(?R).", bool)
+
+
+def test_stand_ins_do_not_add_to_a_bound_sensor():
+    rules = "sensor s(i, v) given i. s(1, 8). a(?V) <- s(1, ?V)."
+    assert run_sensing(rules, lambda _: 5, facts={"s": [(1, 9)]})["a"] == [(5,)]
+    assert courteous.parse(rules).run({"s": [(1, 9)]})["a"] == [(8,), (9,)]
+
+
+def test_an_emitted_program_cannot_sense():
+    with pytest.raises(courteous.UnsupportedError, match="cannot call the sensor"):
+        RULES.compile("python")

@@ -6,6 +6,7 @@ from typing import Any
 from courteous.backends.clingo import values
 from courteous.backends.clingo.assume import assume_integers, computed_columns
 from courteous.backends.clingo.generate import Generator
+from courteous.backends.clingo.steps import LARGEST
 from courteous.backends.naming import comment_text, source_of
 from courteous.backends.protocol import Backend, Model, Status
 from courteous.backends.watchdog import too_large
@@ -16,7 +17,7 @@ from courteous.compiler.runtime.values import Row, ValueTooLargeError, show
 from courteous.compiler.table import Table
 from courteous.templates import render
 
-_ASSUMED_BOUNDS = (2**31 - 1, 10**9, 10**8, 10**7, 10**6)
+_ASSUMED_BOUNDS = (LARGEST, 10**9, 10**8, 10**7, 10**6)
 
 
 def _stages(code: Generator, **closing: Any) -> list[tuple[Any, str]]:

@@ -1,6 +1,7 @@
 """A clause's steps as ASP: native where 32-bit integers are proved to do, and otherwise a call of a Python function."""
 
 from collections.abc import Mapping
+from math import prod
 
 from courteous.backends.clingo.values import asp_compound, to_asp
 from courteous.backends.python.expressions import Constants, Expressions
@@ -12,6 +13,7 @@ from courteous.compiler.syntax.tree import Call, Term, Var
 from courteous.compiler.terms import is_value, variables_in
 
 BITS = 32
+LARGEST = 2**31 - 2  # clingo never finishes a range that ends at its largest integer
 _SIGNS = {
     "equals": "=",
     "notEquals": "!=",
@@ -69,6 +71,8 @@ class StepWriter:
         args = [*filter(None, map(self._native, term.args))]
         if not args or len(args) < len(term.args) or not all(kind.fits(BITS) for kind in kinds):
             return None
+        if self._magnitude(term) > LARGEST:
+            return None
         if term.name in ("+", "-", "*") and len(args) > 2:  # each partial result must fit too
             return self._native(Call(term.name, (Call(term.name, term.args[:-1]), term.args[-1])))
         if term.name in ("+", "-", "*") and len(args) == 2:
@@ -77,12 +81,20 @@ class StepWriter:
             return f"({args[0]} \\ {args[1]})"
         return {"-": f"-({args[0]})", "abs": f"|{args[0]}|"}.get(term.name)
 
+    def _magnitude(self, term: Term) -> float:
+        """A bound that holds however clingo multiplies the term out, which it does in 32 bits."""
+        if isinstance(term, Call) and term.name in ("+", "-", "*"):
+            return (prod if term.name == "*" else sum)([*map(self._magnitude, term.args)])
+        kind = kind_of(term, self.environment)
+        return max(1, kind.high, -kind.low)
+
     def _native_check(self, check: Check) -> str | None:
         sides = [*filter(None, map(self._native, check.args))]
         if check.name not in _SIGNS or len(sides) < 2:
             return None
         kinds = [kind_of(side, self.environment) for side in check.args]
-        ordered = all(kind.fits(BITS) for kind in kinds) or all(kind.within(Sort.DATE) for kind in kinds)
+        small = all(kind.fits(BITS) for kind in kinds) and max(map(self._magnitude, check.args)) <= LARGEST
+        ordered = small or all(kind.within(Sort.DATE) for kind in kinds)
         if not (ordered or check.name in ("equals", "notEquals")):
             return None
         return f"{'not ' * (not check.positive)}{sides[0]} {_SIGNS[check.name]} {sides[1]}"

@@ -47,6 +47,9 @@ class Prolog(Backend):
         outcome, *parts = host[0].call(limits, "run", text, facts, host[1]).split(END_OF_PART)[::-1]
         if "too_wide" in outcome:
             raise too_wide(self.name, "a computed number")
+        if "Too many registers" in outcome:
+            message = f"{self.name} cannot load a rule or fact with more than some 250 items, columns or variables"
+            raise UnsupportedError(message, hint="put a long list in a table, or try another --engine")
         if "resource_error" in outcome:
             raise out_of_memory(limits)
         if outcome != "done":

@@ -44,7 +44,7 @@ class Dialect(NamedTuple):
     def _number(self, number: Any) -> str:
         above, below = number.as_integer_ratio()
         if self.bits and max(abs(above), below) >= 1 << self.bits - 1:
-            raise too_wide(self.name, show(number)[:60])
+            raise too_wide(self.name, text if len(text := show(number)) < 60 else f"{text[:57]}...")
         return str(above) if below == 1 else f"'$ratio'({above},{below})" if self.bits else f"{above}r{below}"
 
 

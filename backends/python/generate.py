@@ -17,6 +17,7 @@ from courteous.compiler.runtime.aggregates import AGGREGATES
 from courteous.compiler.syntax.tree import Predicate
 
 _LINE_WIDTH = 100
+_MOST_LOCALS = 1000
 
 
 class Block(NamedTuple):
@@ -36,7 +37,7 @@ class Generator:
         self.cite = cite
         self.planner = Planner(program)
         self.constants = Constants()
-        reserved = [*keyword.kwlist, *dir(builtins), *runtime_namespace(), "ground", "solved"]
+        reserved = [*keyword.kwlist, *dir(builtins), *runtime_namespace(), "ground", "solved", "sys"]
         self.names = Names[tuple[Predicate, str]](lambda pair: predicate_name(pair[0]) + pair[1], reserved)
         self.arguments = [*program.facts, *program.inputs]
         self.given = set(self.arguments)
@@ -45,6 +46,7 @@ class Generator:
         self.doubtful = three_valued(layers)
         self.indexed: set[str] = set()
         self.blocks = [self._block(stratum) for stratum in layers]
+        self.is_huge = not cite and len(self.names) > _MOST_LOCALS
         self.true = tuple_of([self._result(predicate) for predicate in program.results])
         self.undefined = tuple_of(
             [f"{self._possible(p)} - {self.names[p, '']}" if p in self.doubtful else "()" for p in program.results]

@@ -10,6 +10,7 @@ from courteous.compiler.errors import InputError
 from courteous.compiler.program import Atom, Clause, Program
 from courteous.compiler.syntax.tree import OVERRIDES, Predicate, position_of
 
+WIDENED = "widened"  # the role of a copy of a predicate that ignores its doubtful negations
 OFFERED = "offered"  # the role of a predicate that lists the literals that have a candidate
 
 
@@ -44,7 +45,7 @@ def source_strata(program: Program, disputes: Iterable[Dispute]) -> list[Stratum
 
 def describe_cycle(graph: Dependencies, start: Predicate, through: Predicate) -> str:
     """The cycle that goes from `start` by way of `through`, in the author's predicates."""
-    path = shortest_path(graph, through, start)
+    path = [p._replace(role="") if p.role == WIDENED else p for p in shortest_path(graph, through, start)]
     named = [p._replace(role="") for p in path if not p.role or (p.role == OFFERED and p._replace(role="") not in path)]
     named = named or [start._replace(role="")]
     return " -> ".join(map(str, [named[-1], *named]))
@@ -58,7 +59,7 @@ def refuse_recursive_aggregates(program: Program, disputes: Iterable[Dispute]) -
             f"this `{clause.reduce}` depends on its own result: "
             + describe_cycle(graph, clause.head.predicate, clause.atoms[0].predicate),
             position_of(clause.origin),
-            "aggregate a predicate that does not depend on this rule",
+            "neither what it ranges over, nor a value that it compares or computes with, may depend on this rule",
         )
         for stratum in stratify(graph)
         if stratum.recursive

@@ -52,6 +52,15 @@ def is_cyclic(graph: Mapping[Node, Collection[Node]], component: list[Node]) -> 
     return len(component) > 1 or component[0] in graph.get(component[0], ())
 
 
+def expandable(calls: Mapping[Node, Collection[Node]], most: int = 200) -> set[Node]:
+    """The nodes whose calls, repeats included, unfold into at most so many nodes, all of them keys of the mapping."""
+    sizes: dict[Node, int] = {}
+    for node, *_ in components(calls):
+        if node in calls and (size := 1 + sum(sizes.get(callee, most) for callee in calls[node])) <= most:
+            sizes[node] = size
+    return set(sizes)
+
+
 def shortest_path(graph: Mapping[Node, Collection[Node]], start: Node, goal: Node) -> list[Node]:
     """Both ends included; empty if there is none."""
     previous = {start: start}

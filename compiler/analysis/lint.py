@@ -1,6 +1,6 @@
 """Finds names that are probably mistakes."""
 
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Container, Iterable, Iterator, Set
 
 from courteous.compiler.analysis.lint_spellings import CONNECTIVES
 from courteous.compiler.analysis.survey import Survey
@@ -47,6 +47,18 @@ def check_declarations(survey: Survey) -> Iterator[Diagnostic]:
         if definition.body is not None and defined.setdefault(key, definition) != definition:
             notes = [("the other definition", defined[key].at)]
             yield diagnostic(f"{show(definition.name)} is defined twice", definition.at, notes=notes)
+
+
+def check_opposed(survey: Survey, on_demand: Container[Predicate]) -> Iterator[Diagnostic]:
+    """What has rows only where it is asked would conflict or not by the accident of what other rules ask."""
+    heads = (head for rule in survey.ruleset if type(rule) is Rule for head in rule.heads if head.predicate.neg)
+    sides = (side for mutex in survey.mutexes for side in (mutex.left, mutex.right))
+    for literal in (*heads, *sides) if on_demand else ():
+        if (predicate := literal.predicate._replace(neg=False)) in on_demand:
+            hint = "conclude a predicate of your own from it, and oppose that one"
+            yield diagnostic(
+                f"{predicate} is sensed or worked out on demand, so nothing may oppose it", literal.at, hint
+            )
 
 
 def check_uses(survey: Survey, uses: Iterable[Literal], supplied: Set[Predicate]) -> Iterator[Diagnostic]:

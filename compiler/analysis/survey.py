@@ -67,7 +67,9 @@ class Survey:
                 self.facts.setdefault(head.predicate, []).append(head.args)
             return
         else:
-            self.derived.update(head.predicate for head in rule.heads if find(Literal, head.args))
+            self.derived.update(
+                head.predicate for head in rule.heads if find(Literal, head.args) or self._calls_definition(head)
+            )
         self.rules.append(rule)
 
     def _calls_definition(self, head: Literal) -> bool:

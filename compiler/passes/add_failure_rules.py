@@ -10,13 +10,15 @@ from dataclasses import dataclass, replace
 from itertools import count, islice
 from typing import NamedTuple
 
+from courteous.compiler.analysis.cycles import WIDENED
 from courteous.compiler.analysis.inference import Kinds, are_ordered, computation, step_can_fail
 from courteous.compiler.analysis.strata import strata, three_valued
 from courteous.compiler.errors import LimitError
 from courteous.compiler.limits import MAX_BRANCHES
 from courteous.compiler.passes.flatten import COMPUTED
 from courteous.compiler.passes.leniency import Leniency
-from courteous.compiler.passes.unnest import CONTEXT, DEMAND, SCOPE
+from courteous.compiler.passes.normalize import LABELS
+from courteous.compiler.passes.unnest import CONTEXT, DEMAND, FILLED, SCOPE
 from courteous.compiler.program import (
     Atom,
     Clause,
@@ -36,7 +38,7 @@ UNDEFINED = "undefined"
 FAILED = "failed"  # the role of a predicate that lists failed computations
 # These repeat some of a rule's conditions, whose failures the rule itself reports.
 _ASKING = (CONTEXT, DEMAND, SCOPE)
-_COPIES = (*_ASKING, "widened", "labels")
+_COPIES = (*_ASKING, WIDENED, LABELS, FILLED)
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +67,7 @@ class _Found(NamedTuple):
 def add_failure_rules(program: Program) -> Program:
     """`u(?U) <- q(?Q), ?U = 1 / ?Q.` gains `failed(?Q) <- q(?Q), fails(1 / ?Q).`"""
     finder = _Finder(program)
-    failures = {}
+    failures: dict[Predicate, Failure] = {}
     for predicate, clauses in program.definitions.items():
         if predicate.role.startswith(_ASKING):
             for clause in clauses:

@@ -1,14 +1,16 @@
 """Joins a ruleset's clauses with its facts, its tables and its goals."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
-from courteous.compiler.analysis.disputes import STATED, SUPPLIED, may_match
+from courteous.compiler.analysis.disputes import STATED, SUPPLIED
 from courteous.compiler.analysis.survey import Survey
 from courteous.compiler.kinds import Kind
 from courteous.compiler.passes.normalize import LABELS
+from courteous.compiler.passes.unnest import Copy
 from courteous.compiler.program import Atom, Check, Clause, Program, auxiliary, general
 from courteous.compiler.syntax.tree import EMPTY_LABEL, OVERRIDES, Predicate, Var
 from courteous.compiler.table import Table
+from courteous.compiler.terms import substitute, unify, variables_in
 from courteous.compiler.theory import Opposition, Theory
 
 
@@ -16,6 +18,7 @@ def assemble(
     survey: Survey,
     clauses: Iterable[Clause],
     mutexes: Iterable[Opposition],
+    copies: Sequence[Copy],
     tables: Mapping[Predicate, Table],
     inputs: Mapping[Predicate, tuple[Kind, ...]],
     outputs: frozenset[Predicate],
@@ -40,8 +43,11 @@ def assemble(
         if not (shared or predicate in derived or disputed(predicate)):
             return predicate
         head = general(predicate)
-        listed.append(Clause(head, (auxiliary(role, predicate, head.args),)))
-        return listed[-1].atoms[0].predicate
+        rows = auxiliary(role, predicate, head.args)
+        listed.append(Clause(head, (rows,)))
+        for _, copy, demand in (each for each in copies if each.original == predicate):
+            listed.append(Clause(copy, (demand, rows._replace(args=copy.args))))
+        return rows.predicate
 
     facts |= {home(p, STATED, p in tables or p in inputs): table for p, table in stated.items()}
     facts |= {home(p, SUPPLIED, p in stated or p == OVERRIDES): table for p, table in tables.items()}
@@ -63,15 +69,17 @@ def _chain_clause(survey: Survey, facts: dict[Predicate, Table]) -> Clause:
 def _label_clauses(clauses: list[Clause], disputed: Callable[[Predicate], bool]) -> list[Clause]:
     """Define each predicate of labels by the rules whose label can match, if they are labelled or disputed."""
     wanted = {
-        step.predicate: step.args[0]
+        step.predicate: step
         for clause in clauses
         if clause.head.predicate.name == OVERRIDES.name
         for step in clause.atoms
         if step.predicate.role.startswith(LABELS)
     }
-    return [
-        Clause(Atom(predicate, (clause.label,)), clause.steps, clause.origin)
-        for predicate, pattern in wanted.items()
-        for clause in clauses
-        if (clause.label != EMPTY_LABEL or disputed(clause.head.predicate)) and may_match(pattern, clause.label)
-    ]
+    labelled = [clause for clause in clauses if clause.label != EMPTY_LABEL or disputed(clause.head.predicate)]
+    found = []
+    for atom in wanted.values():
+        args = substitute(atom.args, {v: Var(f"{v.name}#label") for v in variables_in(atom.args)})
+        for clause in labelled:
+            if (binding := unify(args[0], clause.label)) is not None:
+                found.append(Clause(atom._replace(args=args), clause.steps, clause.origin).substitute(binding))
+    return found

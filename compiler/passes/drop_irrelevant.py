@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from courteous.compiler.analysis.graphs import reachable
-from courteous.compiler.passes.unnest import DEMAND
+from courteous.compiler.passes.unnest import CALL, DEMAND
 from courteous.compiler.program import Atom, Clause, Step
 from courteous.compiler.syntax.tree import OVERRIDES, Predicate
 from courteous.compiler.theory import Theory
@@ -36,6 +36,9 @@ def _needed(theory: Theory, rules: Iterable[tuple[Atom, tuple[Step, ...]]]) -> s
         if (complement := predicate.complement) in graph:
             graph[predicate] += (complement, OVERRIDES)
             graph[complement].append(predicate)
+    for copy in theory.program.asked:
+        if copy.role.startswith(CALL) and copy in graph:
+            graph[copy].append(copy._replace(role=""))
     for left, right, given, _ in theory.mutexes:
         graph[left.predicate] += [right.predicate, OVERRIDES, *(atom.predicate for atom in given)]
         graph[right.predicate].append(left.predicate)

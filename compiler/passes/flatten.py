@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Any
 
+from courteous.compiler.analysis.graphs import expandable
 from courteous.compiler.errors import InputError
 from courteous.compiler.program import Atom, Check, Each, Equal, Step
 from courteous.compiler.runtime.table import BUILTINS
@@ -76,6 +77,16 @@ def part_variables(parts: Iterable[Part]) -> tuple[Var, ...]:
     return tuple(dict.fromkeys(variable for part in parts for variable in variables_in(part.args)))
 
 
+def atoms_in(parts: Iterable[Part]) -> Iterator[Atom]:
+    for part in parts:
+        if isinstance(part, Atom):
+            yield part
+        elif isinstance(part, Absent | Reduction):
+            yield from atoms_in(part.parts)
+        elif isinstance(part, Either):
+            yield from atoms_in(each for branch in part.branches for each in branch)
+
+
 def either(*branches: Iterable[Part]) -> Either:
     listed = tuple(map(tuple, branches))
     return Either(listed, part_variables(part for branch in listed for part in branch))
@@ -114,12 +125,11 @@ def _grouped(call: Call) -> Call:
 class Flattener:
     def __init__(self, functions: Mapping[str, Definition]) -> None:
         self.functions = functions
-        # A function that calls no other is cheaper written out in place than asked on demand.
-        self.macros = {
-            name
-            for name, definition in functions.items()
-            if definition.body is not None and functions.keys().isdisjoint(find(str, definition.body))
-        }
+        # A function that does not recur is cheaper written out in place than asked on demand.
+        bodies = {name: each.body for name, each in functions.items()}
+        self.macros = expandable(
+            {n: [*filter(bodies.__contains__, find(str, b))] for n, b in bodies.items() if b is not None}
+        )
         self.numbers = count(1)
         self.made: list[Var] = []
         self.counted: list[Var] = []

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from itertools import count
 
 from courteous.compiler.program import Atom, Clause, Program, written_name
-from courteous.compiler.syntax.tree import Predicate, Var
+from courteous.compiler.syntax.tree import OVERRIDES, Predicate, Var
 from courteous.compiler.terms import match, substitute, unify, variables_in
 
 _ROUNDS = 4
 _LONGEST_BODY = 24
+_MOST_PRIORITY_RULES = 4
 
 
 def inline(program: Program) -> Program:
@@ -52,7 +53,9 @@ def _choose(program: Program) -> dict[Predicate, list[Clause]]:
             continue
         single = len(clauses) == 1 and len(clauses[0].steps) <= _LONGEST_BODY
         once = calls[predicate] == 1 and predicate not in negated and (single or predicate in forwarded)
-        if once or (single and _is_alias(clauses[0])):
+        # Priorities are only ever tested. Listing every pair that has one would be quadratic in the labels.
+        tested = predicate == OVERRIDES and predicate not in negated and len(clauses) <= _MOST_PRIORITY_RULES
+        if once or tested or (single and _is_alias(clauses[0])):
             reads = {atom.predicate for clause in clauses for atom in clause.atoms}
             if reads.isdisjoint(chosen):
                 chosen[predicate] = clauses
@@ -76,8 +79,8 @@ def _expand(clause: Clause, chosen: dict[Predicate, list[Clause]], numbers: Iter
             index += 1
             continue
         results = [_replace(clause, index, call, definition, numbers) for definition in chosen[call.predicate]]
-        if len(results) > 1 or results[0] is None:  # several only where the call is the whole body
-            yield from filter(None, results)
+        if len(results) > 1 or results[0] is None:
+            yield from (each for result in filter(None, results) for each in _expand(result, chosen, numbers))
             return
         clause = results[0]
     yield clause

@@ -10,7 +10,7 @@ from courteous.compiler.syntax.tree import Predicate, Var
 from courteous.compiler.terms import is_pattern, variables_in
 
 Doubts = Callable[[Atom], list[Atom]]  # for a nested condition, the atoms that hold where a computation in it fails
-_MOST_DOUBTFUL_BRANCHES = 8
+_MOST_BRANCHES = 16  # past that, a doubtful condition counts as not false, which errs towards stopping the run
 
 
 def no_doubts(_: Atom) -> list[Atom]:
@@ -64,7 +64,7 @@ class Leniency:
         rest: Sequence[Step],
         kept: Sequence[Var] = (),
         doubts: Doubts = no_doubts,
-        room: int = _MOST_DOUBTFUL_BRANCHES,
+        room: int = _MOST_BRANCHES,
     ) -> Iterator[list[Step]]:
         """Extensions of `body` that together hold where each of the `rest` holds, fails or needs a failed result.
 
@@ -79,7 +79,7 @@ class Leniency:
             new = [variable for variable in variables_in(step.args) if variable not in bound]
             if isinstance(step, Atom):
                 failed = doubts(step)
-                if len(failed) < room:  # past that, the condition counts as not false, which errs towards stopping
+                if len(failed) < room:
                     room //= len(failed) + 1
                     for atom in failed:
                         yield from self.bodies([*body, atom], waiting, kept, doubts, room)
@@ -92,7 +92,8 @@ class Leniency:
                 body.append(Check("equals", step.args, lenient=True))
             elif isinstance(step, Equal) and new[0] in step.args and new[0] not in (*kept, *_matched(waiting)):
                 waiting = list(substitute_steps(waiting, {new[0]: step.args[step.args[0] == new[0]]}))
-            else:
+            elif room > 1 or kept:
+                room //= 2
                 cause = computation(step) if isinstance(step, Each) else step.args[not is_pattern(step.args[1])]
                 yield from self.bodies([*body, Fails((cause,))], waiting, kept, doubts, room)
                 body.append(step)

@@ -1,15 +1,16 @@
 """Turns a ruleset's rules, definitions and mutexes into flat clauses, each with one head."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from typing import Any
 
 from courteous.compiler.analysis.cycles import OFFERED
+from courteous.compiler.analysis.graphs import expandable
 from courteous.compiler.analysis.survey import Survey, are_propositions
 from courteous.compiler.errors import Diagnostic, InputError, diagnostic, did_you_mean
 from courteous.compiler.kinds import ANYTHING, DECLARED, Kind
-from courteous.compiler.passes.flatten import Flattener, Part, free_variables, function_predicate
+from courteous.compiler.passes.flatten import Flattener, Part, atoms_in, free_variables, function_predicate
 from courteous.compiler.passes.unnest import OnDemand, Unnester, demand_atom
-from courteous.compiler.program import Atom, Check, Clause, auxiliary, written_name
+from courteous.compiler.program import Atom, Check, Clause, auxiliary, general, written_name
 from courteous.compiler.syntax.tree import (
     OVERRIDES,
     And,
@@ -52,9 +53,17 @@ class Normalizer:
         self.unnester = Unnester(self.on_demand, tag)
         self.clauses = self.unnester.clauses
         self.mutexes: list[Opposition] = []
-        self.demands: dict[Predicate, Predicate] = {}
         self.sensed: dict[Predicate, tuple[Kind, ...]] = {}
+        self._sensors = survey.declared("sensor")
         self._errors: list[Diagnostic] = []
+        if self.on_demand:
+            self.unnester.callees = self._find_callees(survey)
+
+    @property
+    def demands(self) -> dict[Predicate, Predicate]:
+        """The predicates that list what a sensor is asked about, each with its sensor."""
+        shared = {demand_atom(general(sensor), self.on_demand).predicate: sensor for sensor in self._sensors}
+        return shared | {c.demand.predicate: c.original for c in self.unnester.copies if c.original in self._sensors}
 
     def add(self, statements: Iterable[Statement]) -> None:
         for statement in statements:
@@ -88,19 +97,41 @@ class Normalizer:
             for predicate, sensor in survey.declared("sensor").items()
         }
         rules = [(each, rule) for each in survey.definitions if (rule := self._as_rule(each))]
+        defined = {rule.heads[0].predicate for _, rule in rules}
         while True:  # a relation needs what its body cannot bind, which depends on what the others need
             before = dict(found)
             for definition, rule in rules:
-                bound: set[Var] = set()
+                needs = [*definition.parameters]
                 if definition.kind == "relation":
-                    parts = self.flattener.formula(rule.body, _own_scope(rule))
-                    _, bound = Unnester(found).arrange(parts, set(), set(definition.parameters))
-                needs = tuple(position for position, each in enumerate(definition.parameters) if each not in bound)
+                    needs = _needs(needs, self.flattener.formula(rule.body, _own_scope(rule)), found, defined)
                 if needs:
                     predicate = rule.heads[0].predicate
-                    found[predicate] = tuple(sorted({*needs, *found.get(predicate, ())}))
+                    found[predicate] = tuple(
+                        sorted({*map(definition.parameters.index, needs), *found.get(predicate, ())})
+                    )
             if found == before:
                 return found
+
+    def _find_callees(self, survey: Survey) -> dict[Predicate, tuple[Clause, Sequence[Part]]]:
+        """The sensors, and the relations that have a definition without recursion and no rule."""
+        ruled = {head.predicate for rule in survey.rules for head in rule.heads}
+        found: dict[Predicate, tuple[Clause, Sequence[Part]]] = {}
+        for sensor in self._sensors.values():
+            head = _sensor_atom(sensor)
+            found[head.predicate] = Clause(head, (), sensor), [auxiliary(SENSED, head.predicate, head.args)]
+        for definition in survey.definitions:
+            if definition.kind == "relation" and (rule := self._as_rule(definition)):
+                head = Atom(rule.heads[0].predicate, definition.parameters)
+                found[head.predicate] = (
+                    Clause(head, (), definition),
+                    self.flattener.formula(rule.body, _own_scope(rule)),
+                )
+        found = {p: callee for p, callee in found.items() if p in self.on_demand and p not in ruled}
+        calls = {
+            p: [atom.predicate for atom in atoms_in(parts) if atom.predicate in found]
+            for p, (_, parts) in found.items()
+        }
+        return {predicate: found[predicate] for predicate in expandable(calls)}
 
     def _add_rule(self, rule: Rule, origin: Statement) -> None:
         body, label = rule.body, rule.label
@@ -123,17 +154,19 @@ class Normalizer:
             self.unnester.define(Clause(head, (), origin, label), own)
 
     def _add_sensor(self, sensor: Declaration) -> None:
-        head = Atom(sensor.predicate, tuple(Var(column.name) for column in sensor.columns))
+        head = _sensor_atom(sensor)
         demand, answer = demand_atom(head, self.on_demand), auxiliary(SENSED, head.predicate, head.args)
         self.clauses.append(Clause(head, (demand, answer), sensor))
-        self.demands[demand.predicate] = sensor.predicate
         self.sensed[answer.predicate] = tuple(ANYTHING if c.bound else DECLARED[c.type] for c in sensor.columns)
 
     def _label_atoms(self, head: Atom, parts: Sequence[Part]) -> list[Atom]:
-        """Candidates' labels bind what an `overrides` rule's body does not."""
+        """Candidates' labels bind what an `overrides` rule's body does not. Each variable gets a column."""
         _, bound = self.unnester.arrange(parts, set(), set(variables_in(head.args)))
         loose = [label for label in head.args if not bound.issuperset(variables_in(label))]
-        return [auxiliary(f"{LABELS}{next(self.flattener.numbers)}", OVERRIDES, [label]) for label in loose]
+        return [
+            auxiliary(f"{LABELS}{next(self.flattener.numbers)}", OVERRIDES, [label, *variables_in(label)])
+            for label in loose
+        ]
 
     def _add_mutex(self, mutex: Mutex) -> None:
         scope = _own_scope(mutex)
@@ -156,6 +189,25 @@ def normalize(survey: Survey) -> Normalizer:
     normalizer = Normalizer(survey)
     normalizer.add((*survey.rules, *survey.definitions, *survey.mutexes, *survey.declared("sensor").values()))
     return normalizer
+
+
+def _needs(parameters: list[Var], parts: list[Part], on_demand: OnDemand, defined: Set[Predicate]) -> list[Var]:
+    """The parameters that a relation must be given."""
+
+    def bound_by(given: Iterable[Var]) -> set[Var]:
+        return Unnester(on_demand).arrange(parts, set(given), set(parameters))[1]
+
+    alone = bound_by(())
+    needs = [each for each in parameters if each not in alone]
+    if defined.isdisjoint(atom.predicate for atom in atoms_in(parts)):  # a recursion may need them all to end
+        for each in needs[::-1]:
+            if bound_by(set(needs) - {each}).issuperset(parameters):
+                needs.remove(each)
+    return needs
+
+
+def _sensor_atom(sensor: Declaration) -> Atom:
+    return Atom(sensor.predicate, tuple(Var(column.name) for column in sensor.columns))
 
 
 def _own_scope(statement: Statement) -> dict[Var, Term]:

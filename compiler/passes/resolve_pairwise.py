@@ -140,8 +140,8 @@ class _Resolver:
             for left, right, given, origin in facing[predicate]:
                 for side in sides.values():
                     both = side.atom("candidate", left, self.mine), self._winner(right)
-                    steps = (*both, *given, *distinctness(left, right))
-                    yield Clause(auxiliary("outdone", predicate, left.args), steps, origin)
+                    outdone = auxiliary("outdone", predicate, left.args)
+                    yield Clause(outdone, (*both, *given, *distinctness(left, right)), origin)
             head = general(predicate)
             lost = self._winner(head).negated, auxiliary("outdone", predicate, head.args).negated
             for side in sides.values():
@@ -153,7 +153,8 @@ class _Resolver:
                 theirs, mine = self._priority(side, rival), self._priority(rival, side)
                 if theirs is not None and mine is not None:
                     both = side.atom("stuck", left, self.mine), rival.atom("stuck", right, self.theirs)
-                    steps = (*both, *given, *distinctness(left, right), *theirs, *substitute_steps(mine, swap))
+                    opposed: list[Step] = [*both, *given, *distinctness(left, right)]
+                    steps = (*opposed, *theirs, *substitute_steps(mine, swap))
                     yield Clause(self._tie(f"conflict_both_ways{number}", opposition), steps, origin)
 
     def _defeats(self) -> Iterator[Clause]:

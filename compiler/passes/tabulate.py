@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from courteous.compiler.program import Atom, Clause, Program, Step, auxiliary
+from courteous.compiler.program import Atom, Clause, Each, Program, Step, auxiliary
 from courteous.compiler.syntax.tree import Call, Term, Var
 from courteous.compiler.table import Table
 from courteous.compiler.terms import is_value
@@ -15,6 +15,7 @@ _WORTH_A_TABLE = 16
 
 def tabulate(program: Program) -> Program:
     """`f(5) <- z(a).  f(7) <- z(b).` and so on becomes `f(?F) <- t(?F, ?Z), z(?Z).  t(5, a).  t(7, b).`"""
+    program = _lists_as_tables(program)
     shapes: dict[object, list[tuple[Clause, list[Any]]]] = {}
     for number, clause in enumerate(program.clauses):
         constants: list[Any] = []
@@ -37,6 +38,26 @@ def tabulate(program: Program) -> Program:
         head = first.head._replace(args=_filled(first.head.args, remaining))
         clauses.append(first._replace(head=head, steps=(row, *(_filled_step(step, remaining) for step in first.steps))))
     return replace(program, clauses=tuple(clauses), facts=facts, origins=tuple(origins))
+
+
+def _lists_as_tables(program: Program) -> Program:
+    """`member(?X, [a, b, ...])` becomes `t(?X)`, which an engine looks up instead of scanning."""
+    facts = dict(program.facts)
+
+    def rewritten(step: Step, clause: Clause) -> Step:
+        match step:
+            case Each("member", (pattern, ("listof" | "setof", *items))) if len(items) >= _WORTH_A_TABLE:
+                if is_value(step.args[1]):
+                    atom = auxiliary(f"items{len(facts)}", clause.head.predicate, [pattern])
+                    facts[atom.predicate] = Table.of_columns([items])
+                    return atom
+        return step
+
+    clauses = [
+        c._replace(steps=tuple(rewritten(step, c) for step in c.steps)) if Each in map(type, c.steps) else c
+        for c in program.clauses
+    ]
+    return replace(program, clauses=tuple(clauses), facts=facts)
 
 
 def _shape(clause: Clause, constants: list[Any]) -> object:

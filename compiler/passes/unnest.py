@@ -6,6 +6,7 @@ are named, so the result grows in step with the rule.
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from math import prod
+from typing import NamedTuple
 
 from courteous.compiler.analysis.safety import is_ready
 from courteous.compiler.passes.flatten import Absent, Either, Part, Reduction, either, part_variables
@@ -17,11 +18,21 @@ from courteous.compiler.terms import substitute, variables_in
 CONTEXT = "context"  # the role of a predicate that lists the values for which a negation or aggregate is needed
 SCOPE = "scope"  # the same for a disjunction
 DEMAND = "demand"  # the role of one that lists the arguments for which a definition or a sensor is asked
+FILLED = "filled"  # the role of one that lists an aggregate's groups that are not empty
+CALL = "call"  # the role of a copy of a definition or a sensor, which serves one condition
 _MOST_MULTIPLIED = 16
 _OF_NOTHING: dict[str, Term] = {"count": 0, "sum": 0, "setofall": (SET,)}
 _PADDING = "(not in this branch)"
 
 OnDemand = Mapping[Predicate, tuple[int, ...]]  # the arguments that must be bound
+
+
+class Copy(NamedTuple):
+    """A definition or a sensor, as one condition calls it."""
+
+    original: Predicate
+    head: Atom
+    demand: Atom
 
 
 def demand_atom(atom: Atom, on_demand: OnDemand) -> Atom:
@@ -46,6 +57,8 @@ def _multiply_out(parts: Sequence[Part]) -> Iterator[Sequence[Part]]:
 class Unnester:
     def __init__(self, on_demand: OnDemand, tag: str = "") -> None:
         self.on_demand = on_demand
+        self.callees: dict[Predicate, tuple[Clause, Sequence[Part]]] = {}  # those to copy: a head, and its conditions
+        self.copies: list[Copy] = []
         self.tag = tag  # keeps a query's predicates apart from those of the rules
         self.clauses: list[Clause] = []
         self.unbound: dict[tuple[int, Var], tuple[Var, Statement | None]] = {}
@@ -131,7 +144,7 @@ class Unnester:
             lowered: list[Part] = [part]
             if isinstance(part, Step):
                 if isinstance(part, Atom) and part.predicate in self.on_demand and not reductions_only:
-                    self.define(Clause(demand_atom(part, self.on_demand), (), clause.origin), done)
+                    lowered = [self._call(part, clause.origin, done)]
             elif isinstance(part, Reduction) or not reductions_only:
                 inner = Clause(clause.head, (), clause.origin)
                 if isinstance(part, Reduction):
@@ -145,6 +158,22 @@ class Unnester:
             done += lowered
             bound.update(_exported(part, ordered, needed) if isinstance(part, Either) else variables_in(part.args))
         return done
+
+    def _call(self, call: Atom, origin: Statement | None, before: list[Part]) -> Atom:
+        """With one demand for all its calls, whatever calls a definition would seem to depend on every other caller."""
+        shared = demand_atom(call, self.on_demand)
+        if call.predicate not in self.callees:
+            self.define(Clause(shared, (), origin), before)
+            return call
+        callee, parts = self.callees[call.predicate]
+        asked = demand_atom(callee.head, self.on_demand)
+        copy, demand = self._atom(CALL, callee, callee.head.args), self._atom(DEMAND, callee, asked.args)
+        self.nested[copy.predicate] = self.on_demand[call.predicate]
+        self.copies.append(Copy(call.predicate, copy, demand))
+        self.define(Clause(demand._replace(args=shared.args), (), origin), before)
+        self.define(callee._replace(head=copy), [demand, *parts])
+        self.clauses.append(Clause(asked, (demand,), origin))  # the original still has all the rows, for explanations
+        return call._replace(predicate=copy.predicate)
 
     def _atom(self, role: str, clause: Clause, args: Iterable[Term]) -> Atom:
         self.named += 1
@@ -184,7 +213,7 @@ class Unnester:
         self.clauses.append(clause._replace(head=target, steps=(rows,), reduce=part.name))
         if part.name not in _OF_NOTHING or len(given) < len(keys):
             return [target]
-        filled = self._atom("filled", clause, keys)
+        filled = self._atom(FILLED, clause, keys)
         self.clauses.append(Clause(filled, (rows,), clause.origin))
         return [either([target], [filled.negated, Equal((part.result, _OF_NOTHING[part.name]))])]
 

@@ -4,7 +4,7 @@ A context only says for which values a negation or an aggregate is worked out, s
 undefined row is not: it would make a condition undefined that is false.
 """
 
-from courteous.compiler.analysis.cycles import OFFERED, source_strata
+from courteous.compiler.analysis.cycles import OFFERED, WIDENED, source_strata
 from courteous.compiler.analysis.disputes import find_disputes
 from courteous.compiler.analysis.safety import schedule
 from courteous.compiler.analysis.strata import three_valued
@@ -30,7 +30,7 @@ def widen_contexts(theory: Theory) -> Theory:
         if predicate not in copied:
             copied[predicate] = None
             pending.append(predicate)
-        return auxiliary("widened", predicate, atom.args)
+        return auxiliary(WIDENED, predicate, atom.args)
 
     def is_sure(step: Step) -> bool:
         return not isinstance(step, Atom) or step.predicate not in doubtful

@@ -4,7 +4,7 @@ text_of(Value, Text) :- ( atom(Value) -> Text = Value ; Value = '$string'(Text) 
 
 occurs(Whole, Part, Before, After, Truth) :-
     text_of(Whole, W), text_of(Part, P),
-    ( sub_atom(W, Before, _, After, P) -> Truth = true ; Truth = false ).
+    ( ( P == '' ; sub_atom(W, Before, _, After, P) ) -> Truth = true ; Truth = false ).
 
 starts_with([Whole, Part], Truth) :- occurs(Whole, Part, 0, _, Truth).
 ends_with([Whole, Part], Truth) :- occurs(Whole, Part, _, 0, Truth).

@@ -115,3 +115,23 @@ def test_a_service_can_vendor_the_python_module(tmp_path):
     ):
         with pytest.raises(ValueError, match=r"19\.99|lat|order"):
             run(facts)
+
+
+def test_a_vendored_module_checks_its_rows(tmp_path):
+    rules = """input line(id, total). input spare(id). mutex five(?I) and any(?I).
+        five(?I) <- line(?I, 5). any(?I) <- line(?I, ?). all(sum(?T for line(?, ?T)))."""
+    (tmp_path / "vendored.py").write_text(courteous.parse(rules).compile("python"))
+    run = runpy.run_path(tmp_path / "vendored.py")["run"]
+    found = run({"line": [{"total": 5, "id": "a"}], "spare": []})
+    assert (found.true["all"], found.conflicts) == ({(5,)}, {("five", ("a",)), ("any", ("a",))})
+    for rows, message in ([("a", "5")], "wrong type"), ([("a", 1), ("a", 1)], "identical"), (["ab"], "a tuple"):
+        with pytest.raises(ValueError, match=message):
+            run({"line": rows})
+
+
+def test_the_ordinary_program_declares_a_renamed_input():
+    rules = courteous.parse("input late(id: symbol). <x> neg late(o1). priority x > emptyLabel. fee(?O) <- late(?O).")
+    ordinary = courteous.parse(rules.compile("olp", optimize=False))
+    assert ordinary.run({"late_supplied": ["o1", "o2"]}, report=print)["fee"] == [("o2",)]
+    with pytest.raises(courteous.InputError, match="late_supplied is not supplied"):
+        ordinary.run(report=print)

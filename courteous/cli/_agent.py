@@ -1,6 +1,5 @@
 """What `reply`, `serve` and `send` share."""
 
-import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import wraps
@@ -9,9 +8,6 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from courteous.cli._options import FILE, Command, Job, engine_option, job_options, stacked
-from courteous.compiler.errors import LimitError
-from courteous.compiler.files import decode, read_bytes
-from courteous.compiler.limits import MAX_DOCUMENT_BYTES
 
 if TYPE_CHECKING:
     from courteous.agent.files import Files
@@ -98,13 +94,3 @@ def agent_options(command: Command) -> Command:
         return command(Setup(job, policy, by_name, bdi), **others)
 
     return _OPTIONS(job_options(run))
-
-
-def read_text(path: str | None) -> tuple[str, str]:
-    """A file's text, or that of standard input; and what to call it."""
-    if path not in (None, "-"):
-        return decode(read_bytes(str(path)), str(path)), str(path)
-    data = sys.stdin.buffer.read(MAX_DOCUMENT_BYTES + 1)
-    if len(data) > MAX_DOCUMENT_BYTES:
-        raise LimitError(f"the input is larger than the limit of {MAX_DOCUMENT_BYTES >> 20} MB")
-    return decode(data, "<stdin>"), "<stdin>"

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from courteous.cli._agent import read_text
+from courteous.cli._input import read_text
 from courteous.cli._options import from_option, load_reporting, output_option, skip_option
 from courteous.cli._output import Progress, write
 from courteous.compiler.errors import InputError
@@ -30,7 +30,8 @@ def command(path: str, target: str, from_: str | None, skip_unsupported: bool, o
                 f"these are messages, and {target} is for rules", Place(path), f"try {', '.join(_ENCODINGS)}"
             )
         elif path == "-":
-            text = parse(read_text(path)[0], from_ or "clp", "<stdin>").convert(target)
+            rules, name = read_text(path)
+            text = parse(rules, from_ or "clp", name).convert(target)
         else:
             text = load_reporting([path], from_, skip_unsupported).convert(target)
     write(text, output)

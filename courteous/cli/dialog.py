@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from courteous.cli._input import STDIN, read_input
 from courteous.cli._options import limit_options
 from courteous.cli._output import report, write
-from courteous.compiler.errors import CourteousError, LimitError
-from courteous.compiler.files import decode, read_bytes
+from courteous.compiler.errors import CourteousError
+from courteous.compiler.files import decode
 
 if TYPE_CHECKING:
     from courteous.dialog import Application
@@ -50,10 +51,7 @@ def _answer(app: "Application", path: str, channel: str | None) -> None:
     from courteous.dialog import Manager, from_messages, present, read_dmml, to_messages
     from courteous.dialog.dmml import unquoted
 
-    name = "<stdin>" if path == "-" else path
-    data = sys.stdin.buffer.read(_MOST_BYTES + 1) if path == "-" else read_bytes(path, _MOST_BYTES)
-    if len(data) > _MOST_BYTES:
-        raise LimitError(f"the moves are larger than the limit of {_MOST_BYTES >> 20} MB")
+    data, name = read_input(path, _MOST_BYTES)
     text = decode(data, name)
     try:
         messages = read_messages(text, name) if _MESSAGES.match(text[:2000]) else []
@@ -79,6 +77,6 @@ def _talk(app: "Application") -> None:
             if typing:
                 line = getpass("> ") if terminal.asked and terminal.asked.secret else input("> ")
             else:
-                line = decode(next(lines), "<stdin>")
+                line = decode(next(lines), STDIN)
             if line.strip():
                 write(terminal.say(line))

@@ -1,16 +1,14 @@
 import os
 import shutil
-import sys
 from difflib import unified_diff
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
 import click
 
+from courteous.cli._input import read_text
 from courteous.cli._output import report, write
-from courteous.compiler.errors import CourteousError, InputError, LimitError
-from courteous.compiler.files import decode, read_bytes
-from courteous.compiler.limits import MAX_DOCUMENT_BYTES
+from courteous.compiler.errors import CourteousError, InputError
 from courteous.compiler.source import Place
 from courteous.compiler.syntax.formats import EXTENSIONS
 
@@ -32,22 +30,14 @@ def _replace(path: Path, text: str) -> None:
         raise InputError(f"cannot write this file: {error.strerror}", Place(str(path))) from None
 
 
-def _read_stdin(name: str) -> bytes:
-    data = sys.stdin.buffer.read(MAX_DOCUMENT_BYTES + 1)
-    if len(data) > MAX_DOCUMENT_BYTES:
-        raise LimitError(f"this is larger than the limit of {MAX_DOCUMENT_BYTES >> 20} MB", Place(name))
-    return data
-
-
 def _format(path: Path, check: bool, diff: bool) -> bool:
     """Whether the file was not yet laid out."""
     from courteous.formatting import format_clp
 
     piped = str(path) == "-"
-    name = "<stdin>" if piped else str(path)
     if EXTENSIONS.get(path.suffix.lower(), "clp") != "clp":
-        raise InputError("only .clp files have a layout", Place(name), "`courteous convert --to clp` makes one")
-    text = decode(_read_stdin(name) if piped else read_bytes(path), name)
+        raise InputError("only .clp files have a layout", Place(str(path)), "`courteous convert --to clp` makes one")
+    text, name = read_text(path)
     formatted = format_clp(text, name)
     if diff:
         lines = unified_diff(text.splitlines(), formatted.splitlines(), name, name, lineterm="")

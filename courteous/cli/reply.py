@@ -1,6 +1,7 @@
 import click
 
-from courteous.cli._agent import Setup, agent_options, messages_option, read_text
+from courteous.cli._agent import Setup, agent_options, messages_option
+from courteous.cli._input import read_text
 from courteous.cli._options import output_option
 from courteous.cli._output import report, write
 from courteous.compiler.errors import InputError

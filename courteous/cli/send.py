@@ -3,7 +3,8 @@ from urllib.parse import urlsplit
 
 import click
 
-from courteous.cli._agent import TCP_PORT, messages_option, read_text
+from courteous.cli._agent import TCP_PORT, messages_option
+from courteous.cli._input import read_text
 from courteous.cli._options import FILE
 from courteous.cli._output import write
 from courteous.compiler.errors import InputError

@@ -111,6 +111,7 @@ def test_a_claim_that_cannot_be_computed_is_not_proved():
 
 def test_equivalence():
     by_hand = """
+        input late(order).
         discount(?O, 0) <- order(?O, ?, ?) and late(?O).
         discount(?O, 10) <- order(?O, gold, ?) and naf late(?O).
         discount(?O, 7) <- order(?O, ?Tier, ?T) and ?T / 10 >= 100 and ?Tier != gold and naf late(?O).

@@ -14,6 +14,7 @@ from courteous.backends.watchdog import out_of_time
 from courteous.compiler.analysis.graphs import reachable
 from courteous.compiler.analysis.strata import dependencies
 from courteous.compiler.errors import CourteousError, InputError, did_you_mean
+from courteous.compiler.kinds import DECLARED, of_value
 from courteous.compiler.limits import Limits
 from courteous.compiler.passes.normalize import SENSED
 from courteous.compiler.program import Program
@@ -137,7 +138,13 @@ class Effectors:
 
     def fire(self, true: Mapping[Predicate, Table]) -> None:
         """Once for each true conclusion, in sorted order."""
-        for fired, action in enumerate(Literals({p: true[p] for p in self.bound if p in true})):
+        actions = list(Literals({p: true[p] for p in self.bound if p in true}))
+        for action in actions:
+            for column, value in zip(self.declared[action.predicate].columns, action.values, strict=True):
+                if not of_value(value).within(DECLARED[column.type].sorts):
+                    message = f"the {column.name} of {action} is not a {column.type}, so no effector fires"
+                    raise InputError(message, self.declared[action.predicate].at)
+        for fired, action in enumerate(actions):
             try:
                 if isawaitable(self.bound[action.predicate](*action.args)):
                     raise TypeError("nothing awaits an effector's result")

@@ -82,7 +82,7 @@ def test_a_prepared_call_reports_failures_and_keeps_to_its_limit():
 
 
 def test_prepared_calls_share_nothing():
-    decide, wrong = PRICING.prepare("discount(?O, ?P)"), []
+    decide, wrong = PRICING.prepare("discount(?O, ?P)", report=ignore), []
 
     def work(name):
         for n in range(2000):

@@ -163,3 +163,14 @@ def test_stand_ins_do_not_add_to_a_bound_sensor():
 def test_an_emitted_program_cannot_sense():
     with pytest.raises(courteous.UnsupportedError, match="cannot call the sensor"):
         RULES.compile("python")
+
+
+def test_a_conclusion_of_the_wrong_type_fires_nothing(calls):
+    with pytest.raises(courteous.InputError, match="not a number"):
+        courteous.parse("effector pay(sum: number). <r> pay(1). <r> pay(ann).").run(effectors={"pay": calls.append})
+    assert not calls
+
+
+def test_an_input_that_nothing_gives_is_named():
+    with pytest.raises(courteous.InputError, match=r"(?s)^[^\n]*nothing binds \?I.*s/2 must be given it"):
+        run_sensing("sensor s(i, v) given i. r(?V) <- s(?I, ?V).", int)

@@ -81,7 +81,7 @@ class Normalizer:
 
     @property
     def errors(self) -> list[Diagnostic]:
-        return self._errors + [_unbound(variable, origin) for variable, origin in self.unnester.unbound.values()]
+        return self._errors + [_unbound(*each, self.on_demand) for each in self.unnester.unbound.values()]
 
     def _as_rule(self, definition: Definition) -> Rule | None:
         name, parameters, body = definition.name, definition.parameters, definition.body
@@ -214,17 +214,19 @@ def _own_scope(statement: Statement) -> dict[Var, Term]:
     return {variable: variable for variable in free_variables(statement)}
 
 
-def _unbound(variable: Var, origin: Any) -> Diagnostic:
+def _unbound(variable: Var, origin: Any, on_demand: OnDemand) -> Diagnostic:
     name = written_name(variable)
     others = [each.name for each in variables(origin) if each.name]
     negated = any(variable in variables(naf) for naf in find(Naf, origin))
     hint = f"add a condition that gives ?{name} its values; `naf`, comparisons and arithmetic only test them"
     if not name:
         return diagnostic("`?` cannot stand here, because nothing gives it a value", variable.at or origin.at)
-    if close := did_you_mean(
-        f"?{name}", [f"?{other}" for other in others if len(other) > 2 or other.lower() == name.lower()]
-    ):
+    alike = [f"?{other}" for other in others if len(other) > 2 or other.lower() == name.lower()]
+    asking = [use for use in find(Literal, origin) if use.predicate in on_demand and variable in variables(use)]
+    if close := did_you_mean(f"?{name}", alike):
         hint = close
+    elif asking:
+        hint = f"{asking[0].predicate} must be given it; add a condition that gives ?{name} its values"
     elif negated:
         hint += f". For `there is none`, write `?` alone, or `naf exists ?{name} (...)`"
     return diagnostic(f"nothing binds ?{name}", variable.at or origin.at, hint)

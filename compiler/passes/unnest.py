@@ -85,6 +85,8 @@ class Unnester:
         """Blame the variables that nothing could bind, rather than those that wait for them."""
         waiting = {part.args[0] for part in branch if isinstance(part, Equal)}
         waiting.update(part.result for part in branch if isinstance(part, Reduction))
+        for call in (part for part in branch if isinstance(part, Atom) and part.predicate in self.on_demand):
+            waiting.update(set(variables_in(call.args)) - set(variables_in(demand_atom(call, self.on_demand).args)))
         for variable in [v for v in missing if v not in waiting] or missing:
             self.unbound.setdefault((id(origin), variable), (variable, origin))
 

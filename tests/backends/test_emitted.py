@@ -102,7 +102,7 @@ def test_a_service_can_vendor_the_python_module(tmp_path):
         "input order(id, total: number). <a> off(?O, ?T * 0.1) <- order(?O, ?T). <b> off(?O, 0) <- late(?O)."
         "mutex off(?O, ?A) and off(?O, ?B)."
     )
-    (tmp_path / "pricing.py").write_text(rules.compile("python"))
+    (tmp_path / "pricing.py").write_text(rules.compile("python", report=print))
     run = runpy.run_path(str(tmp_path / "pricing.py"))["run"]
     result = run({"order": [("o1", 19.99), ("o2", 5)], "late": [("o2",)]})
     assert result.true["off"] == {("o1", Decimal("1.999"))}

@@ -7,9 +7,9 @@ from fractions import Fraction
 import pytest
 
 import courteous
-from courteous.settings import ignore
 from courteous.backends import registry
 from courteous.backends.protocol import Backend, Model, Status
+from courteous.settings import ignore
 
 PRICING = courteous.parse("""
 input order(id, tier, total: number).

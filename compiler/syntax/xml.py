@@ -57,7 +57,7 @@ class Document:
     """A parsed document, without its comments. Bytes are read in their declared encoding."""
 
     def __init__(self, content: str | bytes, name: str = "<text>") -> None:
-        self.root = _parse(content, name)
+        self.root = parse(content, name)
         self._numbers = dict(zip(self.root.iter(), count()))
         encoding = self.root.getroottree().docinfo.encoding
         self._locator = _Locator(content, name, encoding or "utf-8", len(self._numbers))
@@ -116,7 +116,8 @@ def write_xml(root: Element) -> str:
     return '<?xml version="1.0" encoding="UTF-8"?>\n' + etree.tostring(root, encoding="unicode", pretty_print=True)
 
 
-def _parse(content: str | bytes, name: str) -> Element:
+def parse(content: str | bytes, name: str, comments: bool = False) -> Element:
+    """With `comments`, those and processing instructions are kept."""
     if isinstance(content, str):
         check_characters(Source(content, name))
     data = content.encode() if isinstance(content, str) else content
@@ -127,8 +128,8 @@ def _parse(content: str | bytes, name: str) -> Element:
         resolve_entities="internal",  # type: ignore[arg-type]
         no_network=True,
         load_dtd=False,
-        remove_comments=True,
-        remove_pis=True,
+        remove_comments=not comments,
+        remove_pis=not comments,
     )
     try:
         return etree.fromstring(_DECLARATION.sub(lambda m: m[2].replace(b"pre-1.0", b"1.0") + m[1], data, 1), parser)

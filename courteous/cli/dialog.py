@@ -1,3 +1,4 @@
+import math
 import re
 import sys
 from contextlib import suppress
@@ -57,7 +58,8 @@ def _answer(app: "Application", path: str, channel: str | None) -> None:
         messages = read_messages(text, name) if _MESSAGES.match(text[:2000]) else []
     except CourteousError as error:
         raise unquoted(error, "this is not a well-formed message") from None
-    replies = Manager(app, named=True).answer(from_messages(messages) if messages else read_dmml(data, name))
+    manager = Manager(app, named=True, lifetime=math.inf, limit=sys.maxsize)  # the file's size bounds both
+    replies = manager.answer(from_messages(messages) if messages else read_dmml(data, name))
     if channel:
         write("".join(present(app, move, channel) for move in replies.moves))
     elif messages:

@@ -70,8 +70,9 @@ class Agenda:
         missing = {form: tuple(f for f in form if not (f.result or f.predicate in given)) for form in self.stated}
         return {form: fields for form, fields in missing.items() if fields and form.is_logon}
 
-    def remarks(self) -> list[Row]:
+    def remarks(self, without: Field | None = None) -> list[Row]:
         """The kind and the text of each `say` that holds of the answers so far, greetings first."""
         active = [*self.stated, *(task.form for task in self.tasks[-1:])]
-        rows = self.app.remarks.run(self.app.inputs(self.answers, active), self.readings).true.get(SAY)
+        answers = {each: value for each, value in self.answers.items() if each is not without}
+        rows = self.app.remarks.run(self.app.inputs(answers, active), self.readings).true.get(SAY)
         return sorted(rows.rows if rows else (), key=lambda row: [row[0] != "greet", *map(value_order, row)])

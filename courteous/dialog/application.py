@@ -6,7 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Unpack
 
-from courteous.compiler.analysis.graphs import components
+from courteous.compiler.analysis.graphs import components, reachable
 from courteous.compiler.analysis.survey import Survey
 from courteous.compiler.errors import CourteousError, InputError
 from courteous.compiler.files import decode, read_bytes
@@ -14,7 +14,8 @@ from courteous.compiler.pipeline import Compiler, refuse_errors
 from courteous.compiler.runtime.values import Row, Value
 from courteous.compiler.source import Place, Source
 from courteous.compiler.syntax.formats import EXTENSIONS
-from courteous.compiler.syntax.tree import Predicate
+from courteous.compiler.syntax.tree import Literal, Predicate
+from courteous.compiler.syntax.walk import find
 from courteous.dialog import wiring
 from courteous.dialog.declarations import Declarations
 from courteous.dialog.dmml import Profile, error_at, read_dmml
@@ -52,8 +53,7 @@ def load_application(
     if not rule_files:
         raise InputError("this folder has no rules", Place(str(folder)), "put them in a .clp, .brml or .kif file")
     rules, source = load(*rule_files), Source(decode(read_bytes(path), str(path)), str(path))
-    bound = options.get("sensors", {})  # a table stands in for a sensor, and must not add to one
-    tables = [each for each in files if each.suffix.lower() in TABLES and each.stem not in bound]
+    tables = [each for each in files if each.suffix.lower() in TABLES]
     try:
         profiles = [part for part in read_dmml(source.text, source.name, quote=True).parts if isinstance(part, Profile)]
         return Application(profiles, rules, tables, effectors=effectors, folder=str(path.parent), **options)
@@ -110,6 +110,7 @@ class Application:
         self.problem.report_findings()
         self.actions = wiring.effectors_by_task(forms, own, self.graph)
         self.questions = {form: self._question(form) for form in self.actions}
+        self.owners = {field: self._owners(field) for field in self.fields if field.secret}
         self.remarks = self.goal([SAY])
         checks = [rule.heads[0].predicate for rule in self.secrecy.sealing]
         self.sealed = self.goal(checks)
@@ -148,6 +149,14 @@ class Application:
         ordered = tuple(sorted(fields.values(), key=lambda field: rank[field.predicate]))
         inferable = [field.predicate for field in ordered if field.predicate in self.own.concluded]
         return Question(self.goal([*outcome, *inferable]), outcome, ordered)
+
+    def _owners(self, secret: Field) -> set[tuple[Field, ...]]:
+        """The fields of a logon that say whose secret it is: those that a rule looks it up by."""
+        names = [field for field in self.fields if self.forms[field.form].is_logon and not field.secret]
+        reading = reachable(wiring.reverse(self.graph), [secret.predicate])
+        rules = (rule for rule in self.own.rules if any(each.predicate in reading for each in find(Literal, rule.body)))
+        sources = (reachable(self.graph, keys) for rule in rules for keys in self.secrecy.looked_up_by(rule))
+        return {tuple(field for field in names if field.predicate in read) for read in sources} - {()}
 
     def inputs(self, answers: Answers, active: Iterable[Form]) -> dict[Predicate, list[Row]]:
         flags: dict[Predicate, list[Row]] = {form.predicate: [()] for form in active}

@@ -3,15 +3,17 @@
 import logging
 from collections.abc import Callable, Iterator
 from itertools import count
+from uuid import uuid4
 
 from courteous.compiler.errors import CourteousError
-from courteous.compiler.runtime.values import Row
+from courteous.compiler.runtime.values import Row, Value
 from courteous.compiler.syntax.xml import Element
 from courteous.compiler.table import Table
 from courteous.dialog import acts, rationale, replies
 from courteous.dialog.acts import act, described
 from courteous.dialog.agenda import Agenda, Task
 from courteous.dialog.application import Application
+from courteous.dialog.attempts import Attempts, guesses
 from courteous.dialog.dmml import Act, Move, Profile
 from courteous.dialog.forms import Field, as_text, key_of
 from courteous.dialog.payloads import form_of, gathered, read_payload
@@ -30,10 +32,12 @@ Operator = Callable[[Move], object]
 class Conversation:
     """Not for two threads at once. `operator` takes over a user who asks for one, and is given the last move."""
 
-    def __init__(self, app: Application, id: str = "", operator: Operator | None = None) -> None:
+    def __init__(self, app: Application, attempts: Attempts, id: str = "", operator: Operator | None = None) -> None:
         self.app = app
         self.id = id
         self.closed = False
+        self._attempts = attempts
+        self._token = uuid4()  # `id` may be another sender's too
         self._operator = operator
         self._agenda = Agenda(app)
         self._asked: Field | None = None
@@ -51,7 +55,7 @@ class Conversation:
         self._agenda.readings, self._faulty, self._confirmations = {}, False, []
         found: list[Element] = []
         try:
-            for heard in move.acts:
+            for heard in move.without_comments().acts:
                 found += () if self.closed else self._hear(heard)
             if not self.closed:
                 found[:0] = self._remarks(move)
@@ -114,7 +118,18 @@ class Conversation:
             return self._fault(heard, f"No {form.name} request is open.")
         values, faults = read_payload(self.app, form, payload)
         self._agenda.fill(form, values, heard.get("id"))
-        return self._fault(heard, *faults)
+        return self._fault(heard, *faults, *self._count_attempts(values))
+
+    def _count_attempts(self, changed: dict[Field, Value | None]) -> Iterator[str]:
+        """A secret that has been guessed at too often is withdrawn before any rule sees it."""
+        answers = self._agenda.answers
+        for secret, target in list(guesses(self.app, answers, changed, self._token)):
+            if secret in answers and not self._attempts.allow(target, answers[secret]):
+                del answers[secret]
+                log.warning("dialog: too many attempts at %s", secret.predicate.name)
+                yield f"{secret.label} has been tried too often. Try again later."
+            elif self._remarked:  # a second wrong password deserves the warning that the first got
+                self._remarked.intersection_update(self._agenda.remarks(without=secret))
 
     def _obey(self, command: str, previous: str) -> Element:
         agenda = self._agenda

@@ -16,18 +16,18 @@ from courteous.compiler.files import decode
 from courteous.compiler.source import Place
 from courteous.compiler.syntax import xml
 from courteous.compiler.syntax.xml import Element, tag, text_of
-from courteous.dialog.markup import DATATYPES, E, errors_of, line_of
+from courteous.dialog.markup import COMMENTS, DATATYPES, E, errors_of, line_of
 
 KINDS = ("assertion", "command", "request", "response")
 _OWN_PARTS = ("responsetemplate", "validationscript", "description", "answerlist", "action")
-_ROOT = re.compile(r"<(?:dmml|profile|move)(?=[\s>])")
+_ROOT = re.compile(r"\A(?:<!--.*?-->|<[?!]|[^<])*+<(?:dmml|profile|move)(?=[\s>])", re.DOTALL)
 _BETWEEN_DOCUMENTS = re.compile(r"""</dmml>(?:\s|<\?xml[^>]*+>|<!--[^>]*-->)*+<dmml(?:\s+version=["']1\.0["'])?\s*>""")
 _validating = threading.Lock()
 
 
 def resource(name: str) -> Element:
     path = Path(templates.__file__).parent / "dialog" / name
-    root = xml.Document(path.read_bytes(), name).root
+    root = xml.parse(path.read_bytes(), name)
     root.getroottree().docinfo.URL = path.as_uri()  # for a stylesheet's imports
     return root
 
@@ -67,9 +67,9 @@ class Act(_View):
     @property
     def payloads(self) -> Iterator[tuple[str, Element]]:
         """Each element of application markup, after the id of the schema that it claims, if any."""
-        for child in self.element:
+        for child in self.element.iterchildren("*"):
             if child.tag == "xml":
-                yield from ((child.get("schema", "").strip(), payload) for payload in child)
+                yield from ((child.get("schema", "").strip(), payload) for payload in child.iterchildren("*"))
             elif child.tag not in _OWN_PARTS:
                 yield "", child
 
@@ -82,6 +82,12 @@ class Move(_View):
     @property
     def acts(self) -> list[Act]:
         return [*map(Act, self.element)]
+
+    def without_comments(self) -> "Move":
+        """A copy to read values from: a comment may split a field's text."""
+        copy = deepcopy(self.element)
+        etree.strip_tags(copy, *COMMENTS)
+        return Move(copy)
 
 
 class Profile(_View):
@@ -124,7 +130,7 @@ def read_dmml(content: str | bytes, name: str = "<dmml>", quote: bool = False) -
     if "dt:" in text and "xmlns:dt" not in text:  # published profiles use the prefix without declaring it
         text = _ROOT.sub(rf'\g<0> xmlns:dt="{DATATYPES}"', text, count=1)
     try:
-        root = xml.Document(content if text == written else text, name).root
+        root = xml.parse(content if text == written else text, name, comments=True)
     except CourteousError as error:
         cause = "this XML is past a limit" if isinstance(error, LimitError) else "this is not well-formed XML"
         raise error if quote or not text.strip() else unquoted(error, cause) from None
@@ -137,6 +143,15 @@ def unquoted(error: CourteousError, message: str) -> CourteousError:
     return error.of([replace(first, message=message, place=first.place and first.place._replace(text=""), notes=())])
 
 
+def _drop_comments_outside_acts(root: Element) -> None:
+    for profile in root.iterfind("profile"):
+        etree.strip_tags(profile, *COMMENTS)
+    for parent in (root, *root.iterfind("move")):
+        for comment in [*parent.iterchildren(*COMMENTS)]:
+            if not (comment.tail or "").strip():  # stray text is for the validator to report
+                parent.remove(comment)
+
+
 def checked(root: Element, name: str) -> Dmml:
     """A tree as a valid document. Acts in capitals, and `REQUEST_TYPE` and the like, get their usual spelling."""
     if root.tag in ("move", "profile"):
@@ -144,6 +159,7 @@ def checked(root: Element, name: str) -> Dmml:
     root.getroottree().docinfo.URL = name
     if root.tag != "dmml":
         raise error_at(root, f"a DMML document is a <dmml>, in no namespace, and not a <{tag(root)}>")
+    _drop_comments_outside_acts(root)
     for act in root.iterfind("move/*"):
         if act.tag.lower() in KINDS:
             act.tag = act.tag.lower()

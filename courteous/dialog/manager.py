@@ -7,14 +7,16 @@ from collections import OrderedDict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from courteous.compiler.errors import InputError, LimitError
+from courteous.compiler.errors import InputError
 from courteous.dialog.application import Application
+from courteous.dialog.attempts import MAX_ATTEMPTS, Attempts
 from courteous.dialog.conversation import Conversation, Operator
 from courteous.dialog.dmml import Dmml, Move, Profile
 from courteous.dialog.replies import notice, reply_to
 
 LIFETIME = 900.0  # seconds of silence
 MAX_CONVERSATIONS = 10_000
+_ENDED = "This conversation has ended."
 
 
 @dataclass
@@ -38,11 +40,13 @@ class Manager:
         named: bool = False,
         lifetime: float = LIFETIME,
         limit: int = MAX_CONVERSATIONS,
+        attempts: int = MAX_ATTEMPTS,
         operator: Operator | None = None,
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
         self.app = app
         self._named, self._lifetime, self._limit, self._operator, self._clock = named, lifetime, limit, operator, clock
+        self._attempts = Attempts(attempts, clock)
         self._held: OrderedDict[tuple[str, str], _Held] = OrderedDict()  # the longest silent first
         self._lock = threading.Lock()
 
@@ -65,14 +69,19 @@ class Manager:
                 owner = next((each for each in parts[number:] if isinstance(each, Move)), part)
             sender = owner.get("from")
             held = self._find(sender, owner.get("conversation") or started.get(sender, ""))
-            if held and not (self._named or owner.get("conversation")):
+            if isinstance(held, str):
+                replies.append(_notice(part, "closed", held))
+                continue
+            if not (self._named or owner.get("conversation")):
                 started[sender] = held.conversation.id
-            replies += self._hear(held, part) if held else [_notice(part, "closed", "This conversation has ended.")]
+            replies += self._hear(held, part)
         return Dmml.of(*replies)
 
     def _hear(self, held: _Held, part: Move | Profile) -> list[Move | Profile]:
         conversation = held.conversation
         with held.lock:
+            if conversation.closed:  # while this thread waited
+                return [_notice(part, "closed", _ENDED)]
             if isinstance(part, Profile):
                 try:
                     conversation.accept(part)
@@ -93,16 +102,17 @@ class Manager:
         while self._held and next(iter(self._held.values())).heard + self._lifetime < self._clock():
             self._held.popitem(last=False)
 
-    def _find(self, sender: str, id: str) -> _Held | None:
+    def _find(self, sender: str, id: str) -> _Held | str:
+        """Or else why there is none. An exception would lose the answers to earlier moves, which may have acted."""
         with self._lock:
             self._expire()
             key = self._key(sender, id or ("" if self._named else secrets.token_urlsafe(24)))
             if key not in self._held:
                 if id and not self._named:
-                    return None
+                    return _ENDED
                 if len(self._held) >= self._limit:
-                    raise LimitError("too many conversations are open", hint="try again later")
-                self._held[key] = _Held(Conversation(self.app, key[1], self._operator), 0)
+                    return "Too many conversations are open. Try again later."
+                self._held[key] = _Held(Conversation(self.app, self._attempts, key[1], self._operator), 0)
             self._held.move_to_end(key)
             self._held[key].heard = self._clock()
             return self._held[key]

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any, Protocol
 
+from lxml import etree
 from lxml.builder import ElementMaker  # type: ignore[import-not-found]
 
 from courteous.compiler.syntax.xml import Element
@@ -10,6 +11,7 @@ from courteous.compiler.syntax.xml import Element
 XS = "http://www.w3.org/2001/XMLSchema"
 DATATYPES = "urn:schemas-microsoft-com:datatypes"
 HINTS = "urn:courteous:dialog"  # of the attributes `secret`, `origin` and `open` on an xs:element
+COMMENTS: tuple[Any, ...] = (etree.Comment, etree.ProcessingInstruction)
 
 
 class _Maker(Protocol):

@@ -50,6 +50,8 @@ def entered(verb: str, form: Form | None = None, texts: Mapping[Field, str] = {}
     if form and verb == "answer":
         return acts.act("response", "info", acts.typed_payload(form, texts), previous=previous)
     if form and verb == "open" and form.opened_by:
+        if not form.is_task:  # an assertion adds to earlier ones, so starting afresh means withdrawing the rest
+            texts = {each: texts.get(each, "") for each in form if not each.result}
         return acts.act(form.opened_by, "action" if form.is_task else "info", acts.typed_payload(form, texts))
     raise InputError("that is not a command, and opens or answers no form")
 

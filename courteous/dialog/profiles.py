@@ -12,7 +12,7 @@ from courteous.compiler.syntax.xml import Element, tag
 from courteous.dialog.dmml import KINDS, Act, Profile, error_at, place_at_line
 from courteous.dialog.element_types import translate
 from courteous.dialog.forms import as_text, mixed_number
-from courteous.dialog.markup import DATATYPES, HINTS, XS, errors_of
+from courteous.dialog.markup import COMMENTS, DATATYPES, HINTS, XS, errors_of
 
 MAX_PEER_ELEMENTS = 2000  # in the schemas that a conversation is sent, which it keeps
 # The validator's other messages quote the value, which may be a secret.
@@ -50,6 +50,7 @@ class Schema:
     def faults(self, payload: Element) -> list[str]:
         """What is wrong with it. No value is quoted."""
         bare = deepcopy(payload)
+        etree.strip_tags(bare, *COMMENTS)
         etree.strip_attributes(bare, "origin")
         for node in bare.iter(*self._amounts) if self._amounts else ():
             if (amount := mixed_number(node.text or "")) is not None:

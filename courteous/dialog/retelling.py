@@ -24,6 +24,8 @@ def retell(
 ) -> None:
     """`fields` and `assumed` are predicates' names. The second are those whose answers were made up."""
     for step in reached(roots):
+        if step.kind == "priority" and step.text.startswith(f"{USER} has"):
+            step.text = "what you say overrides a default"
         body = find(Literal, step.statement) if step.statement and step.kind != "victory" else ()
         if any(literal.predicate._replace(neg=False) in private for literal in body):
             _withhold(step, fields)

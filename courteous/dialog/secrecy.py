@@ -4,7 +4,7 @@ A secret field makes its predicate's column secret, and with it each column that
 the stored passwords. Each rule that reads such a column is replaced by one that reads only what it concluded.
 """
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -38,6 +38,14 @@ def _columns(literal: Literal) -> list[tuple[Column, Any]]:
 
 def _named(node: Any) -> set[Var]:
     return {variable for variable in variables(node) if variable.name}
+
+
+def _linked(names: set[Var], statement: Statement) -> set[Var]:
+    """These variables, and those that a built-in other than an ordering ties to them."""
+    links = [_named(test) for test in find(Test, statement) if not test.name.startswith(("lessThan", "greaterThan"))]
+    while more := {name for link in links if link & names for name in link} - names:
+        names = names | more
+    return names
 
 
 class Secrecy:
@@ -81,11 +89,7 @@ class Secrecy:
         tainted = {
             v for literal in reads for column, arg in _columns(literal) if column in self.columns for v in _named(arg)
         }
-        links = [
-            _named(test) for test in find(Test, statement) if not test.name.startswith(("lessThan", "greaterThan"))
-        ]
-        while more := {v for link in links if link & tainted for v in link} - tainted:
-            tainted |= more
+        tainted = _linked(tainted, statement)
         new = {column for column, names in places if names & tainted} - self.columns
         for predicate, _ in new:
             if predicate in shown:
@@ -95,6 +99,15 @@ class Secrecy:
             raise InputError("a label cannot hold a secret", statement.at)
         self.columns |= new
         return bool(new)
+
+    def looked_up_by(self, rule: Rule) -> Iterator[set[Predicate]]:
+        """For each condition that looks a secret up, the predicates that give its other arguments."""
+        literals = find(Literal, rule.body)
+        for literal in literals:
+            if any(column in self.columns and arg != Var("") for column, arg in _columns(literal)):
+                others = _named(tuple(arg for column, arg in _columns(literal) if column not in self.columns))
+                keys = _linked(others, rule)
+                yield {each.predicate for each in literals if each is not literal and _named(each) & keys}
 
     def hides(self, predicate: Predicate) -> bool:
         return predicate._replace(neg=False) in self.hidden

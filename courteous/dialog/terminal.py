@@ -66,6 +66,8 @@ class Terminal:
             return entered("greet")
         if word in _VERDICTS and not rest:
             raise InputError("there is nothing to confirm")
+        if self._confirming:
+            raise InputError("answer yes or no, or change a field", hint="type help for more")
         hint = did_you_mean(word, [*self._app.forms, *COMMANDS]) or "type help to see them"
         raise InputError("I take fields and choices, not sentences", hint=hint)
 

@@ -10,6 +10,7 @@ from aiohttp import web
 
 from courteous.compiler.errors import CourteousError, InputError
 from courteous.dialog.application import load_application
+from courteous.dialog.attempts import Attempts
 from courteous.dialog.conversation import Conversation
 from courteous.dialog.dmml import Dmml, read_dmml
 from courteous.dialog.forms import key_of
@@ -67,7 +68,8 @@ def _exchange(manager: Manager, body: bytes) -> str:
 
 def _welcome(manager: Manager, channel: str, _: bytes) -> str:
     """Nothing is kept until the user says something."""
-    return present(manager.app, Conversation(manager.app).respond(user_move(channel, "", entered("greet"))), channel)
+    greeting = Conversation(manager.app, Attempts()).respond(user_move(channel, "", entered("greet")))
+    return present(manager.app, greeting, channel)
 
 
 def _submit(manager: Manager, channel: str, body: bytes) -> str:

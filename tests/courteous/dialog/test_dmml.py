@@ -4,10 +4,10 @@ from lxml import etree
 from courteous import InputError
 from courteous.acl import read_messages
 from courteous.acl.message import ENCODINGS
-from courteous.dialog import from_messages, read_dmml, to_messages
+from courteous.dialog import Schemas, from_messages, read_dmml, to_messages
 from tests.courteous.dialog.support import ELIGIBILITY, ORDER, STEVE, TRADING, exchange, gist, move, trading
 
-PAYLOAD = '<n:NOTE xmlns:n="urn:x" lang="fr"><n:b>é &amp; "(</n:b><n:i> \\ ) </n:i></n:NOTE>'
+PAYLOAD = '<n:NOTE xmlns:n="urn:x" lang="fr"><!-- a --><n:b>é <?b c?>&amp; "(</n:b><n:i> \\ ) </n:i></n:NOTE>'
 SCRIPT = '<validationscript language="ecmascript">while (1 &lt; 2) {}</validationscript>'
 EVERYTHING = f"""<dmml version="1.0">
   <profile from="a" to="b"><template type="command"><schema id="s"><ElementType name="X"/></schema></template></profile>
@@ -81,6 +81,23 @@ def test_a_validation_script_is_not_run():
         move(STEVE, ORDER.replace("</request>", f"<responsetemplate>{SCRIPT}</responsetemplate></request>")),
     )
     assert gist(reply) == ["greet", "confirmation"]
+
+
+def test_comments_are_carried_and_never_read():
+    order = ORDER.replace(">10<", ">1<!-- and a nought -->0<").replace("<BUY>", "<!--a--><xml><!--b--><BUY><?c?>")
+    order = order.replace("</BUY>", "</BUY></xml>")
+    text = f"<!-- a <move> dt: --><dmml><!--d--><move><!--e-->{STEVE}{order}</move></dmml>"
+    document = read_dmml(text)
+    offer = trading()[0].answer(document).moves[0]
+    assert '<argument name="shares">10</argument>' in str(offer)
+    for carried in (document, from_messages(to_messages(document))):
+        assert all(each in str(carried) for each in ("<!--a-->", "<!--b-->", "<?c?>", ">1<!-- and a nought -->0<"))
+
+
+def test_a_comment_may_name_the_root():
+    profile = """<!-- This <profile> is small. --><profile><!--a--><template type="request"><schema id="s"><!--b-->
+        <ElementType name="A" dt:type="int"><!--c--></ElementType></schema></template></profile>"""
+    assert list(Schemas(read_dmml(profile).parts).by_id) == ["s"]
 
 
 def test_the_papers_other_spellings():

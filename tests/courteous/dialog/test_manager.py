@@ -1,8 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
 
-import pytest
-
-from courteous import LimitError
 from tests.courteous.dialog.support import LOGON, ORDER, STEVE, confirm, exchange, gist, move, talk, trading
 
 
@@ -44,8 +41,9 @@ def test_a_conversation_expires_after_silence():
 def test_only_so_many_are_open():
     manager, _ = trading(limit=2)
     first, _ = (exchange(manager, move())[0].get("conversation") for _ in range(2))
-    with pytest.raises(LimitError, match="too many conversations"):
-        exchange(manager, move())
+    helped, refused = exchange(manager, move('<command type="help"/>', conversation=first), move())
+    assert (gist(helped), gist(refused)) == (["description", "task"], ["closed"])
+    assert refused.acts[0].summary.startswith("Too many conversations")
     exchange(manager, move('<command type="exit"/>', conversation=first))
     assert gist(exchange(manager, move())[0]) == ["task"]
 

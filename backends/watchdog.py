@@ -1,6 +1,7 @@
 """Holds Python code that runs in this process to its limits.
 
 One thread looks at every watched call a few times a second, and raises an exception in any that is over.
+It does so again until the call ends, because Python discards an exception that lands in a finalizer.
 """
 
 import ctypes
@@ -8,6 +9,7 @@ import os
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from courteous.compiler.errors import LimitError
@@ -16,6 +18,7 @@ from courteous.compiler.runtime.values import ValueTooLargeError
 
 Result = TypeVar("Result")
 POLL_SECONDS = 0.05
+_UNWINDING_SECONDS = 0.2
 
 
 class _OutOfTime(BaseException):
@@ -40,10 +43,20 @@ def _raise_in(thread: int, exception: type[BaseException] | None) -> None:
     ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), exception and ctypes.py_object(exception))
 
 
+class _Call:
+    __slots__ = ("deadline", "limits", "memory", "running", "stop")
+
+    def __init__(self, limits: Limits) -> None:
+        self.limits, self.deadline = limits, time.monotonic() + limits.timeout
+        self.memory = 0  # in use when it was first seen
+        self.running = threading.Lock()  # no exception can come between the call's end and the release
+        self.stop: type[BaseException] | None = None
+
+
 class _Watchdog:
     def __init__(self) -> None:
         self.lock = threading.Lock()
-        self.calls: dict[int, list[Any]] = {}  # by thread: limits, deadline, and memory in use when first seen
+        self.calls: dict[int, _Call] = {}  # by thread
         self.started = False
 
     def start(self) -> None:
@@ -56,17 +69,23 @@ class _Watchdog:
         while True:
             time.sleep(POLL_SECONDS)
             if self.calls:
-                import psutil
+                used = 0
+                with suppress(OSError):  # no file can be opened, and time is still limited
+                    import psutil
 
-                self._inspect(psutil.Process().memory_info().rss)
+                    used = psutil.Process().memory_info().rss
+                self._inspect(used)
 
     def _inspect(self, used: int) -> None:
         with self.lock:
             for thread, call in list(self.calls.items()):
-                call[2] = call[2] or used
-                if time.monotonic() > call[1] or used - call[2] > call[0].max_memory:
-                    del self.calls[thread]
-                    _raise_in(thread, _OutOfTime if time.monotonic() > call[1] else MemoryError)
+                call.memory = call.memory or used
+                is_late = time.monotonic() > call.deadline
+                is_large = not call.stop and used - call.memory > call.limits.max_memory
+                if (is_late or is_large) and call.running.locked():
+                    call.stop = call.stop or (_OutOfTime if is_late else MemoryError)
+                    call.deadline = time.monotonic() + _UNWINDING_SECONDS
+                    _raise_in(thread, call.stop)
 
 
 _watchdog = _Watchdog()
@@ -83,14 +102,16 @@ def watched(limits: Limits, function: Callable[..., Result], *arguments: Any) ->
         _watchdog.start()
     thread = threading.get_ident()
     try:
-        if thread in _watchdog.calls:
+        if thread in _watchdog.calls and _watchdog.calls[thread].running.locked():
             return function(*arguments)
+        call = _watchdog.calls[thread] = _Call(limits)
         try:
-            _watchdog.calls[thread] = [limits, time.monotonic() + limits.timeout, 0]
-            return function(*arguments)
+            with call.running:
+                return function(*arguments)
         finally:
             with _watchdog.lock:
-                if _watchdog.calls.pop(thread, None) is None:
+                _watchdog.calls.pop(thread, None)
+                if call.stop:
                     _raise_in(thread, None)  # withdraw an exception that came too late to stop the call
     except _OutOfTime:
         raise out_of_time(limits) from None

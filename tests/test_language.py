@@ -70,6 +70,12 @@ CASES = {
         "v(30). v(2147483647). q(?Y) <- v(?Y) and ?Y >= 2147483640 and ?Y <= 2147483647.",
         "p(1700000005). q(2147483647).",
     ),
+    "comparisons whose bounds clingo would narrow for ever": (
+        "n(1). n(5). n(1000000). a(?X) <- n(?X) and n(?Y) and ?X < ?Y and ?Y < ?X and ?X > 0 and ?Y < 2000000000."
+        "b(?X) <- n(?X) and n(?Y) and ?X = ?Y + 1 and ?Y = ?X + 1 and ?X > 0."
+        "c(?Y) <- n(?X) and n(?Y) and ?X < ?Y and ?Y < ?X * 10 and ?X > 0.",
+        "c(5).",
+    ),
     "empty text": ("t(abc). p(?X) <- t(?X) and endsWith(?X, '') and startsWith(?X, '').", "p(abc)."),
     "a long list": (f"n(7). n(300). p(?X) <- n(?X) and member(?X, {[*range(300)]}).", "p(7)."),
     "many guarded results": (

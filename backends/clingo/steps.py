@@ -50,6 +50,14 @@ class Functions:
         return f"@{name}({', '.join(names[variable] for variable in inputs)})"
 
 
+def _opaque(integer: str) -> str:
+    """The same number, which clingo no longer sees as linear.
+
+    It narrows the bounds of linear conditions one unit at a time, which for `X < Y, Y < X, X > 0` takes 2^31 steps.
+    """
+    return f"({integer} ^ 0)"
+
+
 class StepWriter:
     def __init__(self, names: Mapping[Var, str], functions: Functions) -> None:
         self.names = names
@@ -97,6 +105,9 @@ class StepWriter:
         ordered = small or all(kind.within(Sort.DATE) for kind in kinds)
         if not (ordered or check.name in ("equals", "notEquals")):
             return None
+        if small and len(variables_in(check.args)) > 1:
+            hidden = not isinstance(check.args[0], Call)
+            sides[hidden] = _opaque(sides[hidden])
         return f"{'not ' * (not check.positive)}{sides[0]} {_SIGNS[check.name]} {sides[1]}"
 
     def step(self, step: Check | Equal | Each | Fails) -> str:
@@ -106,7 +117,8 @@ class StepWriter:
             case Fails((term,)):
                 return f"{self.functions.call(step, self.names)} = 1" if can_fail(term, self.environment) else "#false"
             case Equal((pattern, value)) if native := self._native(value):
-                return f"{self.pattern(pattern)} = {native}"
+                is_sum = isinstance(value, Call) and len(variables_in(value)) > 1
+                return f"{self.pattern(pattern)} = {_opaque(native) if is_sum else native}"
             case Each("member", (pattern, tuple() as listed)) if listed[1:] and is_value(listed) and not step.fallible:
                 return f"{self.pattern(pattern)} = ({'; '.join(map(to_asp, listed[1:]))})"
         return f"{self.pattern(step.args[0])} = {self.functions.call(step, self.names)}"

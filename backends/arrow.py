@@ -5,7 +5,8 @@ if it is installed, which takes longer than reading a million rows. So use `text
 """
 
 import struct
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from typing import Any
 
@@ -22,6 +23,7 @@ from courteous.compiler.table import Table
 Column = Any  # a pyarrow Array or ChunkedArray
 TEXT = pa.large_string()
 _SEPARATOR = "\0"  # no value holds it
+_SLICE = 1 << 16  # rows
 
 
 class ArrowTable(Table):
@@ -79,21 +81,42 @@ class ArrowTable(Table):
 
     def line_column(self, before: str, after: str, labels: Sequence[str] = ()) -> Column:
         """What `lines` gives, as Arrow text."""
-        parts = []
-        for number, (column, sort) in enumerate(zip(self.data.columns, self.sorts, strict=True)):
-            parts += [(", " if number else before) + (labels[number] if labels else ""), shown(column, sort)]
-        return concatenate(*parts, after)
+
+        def written(rows: pa.Table) -> Column:
+            parts = []
+            for number, (column, sort) in enumerate(zip(rows.columns, self.sorts, strict=True)):
+                parts += [(", " if number else before) + (labels[number] if labels else ""), shown(column, sort)]
+            return concatenate(*parts, after)
+
+        return by_slices(written, self.data)
 
 
-def _span(length: int) -> pa.Buffer:
-    """The offsets of an array whose one item is this long."""
-    return pa.py_buffer(struct.pack("qq", 0, length))
+def by_slices(compute: Callable[[Any], Column], rows: Any) -> Column:
+    """A column computed row by row from a table or a column, on every core. Arrow's own functions use one."""
+    if len(rows) <= _SLICE:
+        return compute(rows)
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        return chained(pool.map(compute, (rows[start : start + _SLICE] for start in range(0, len(rows), _SLICE))))
+
+
+def chained(columns: Iterable[Column]) -> Column:
+    """One after another, without a copy. They have one type, and there is at least one."""
+    listed = [*columns]
+    return pa.chunked_array([chunk for column in listed for chunk in _chunks(column)], listed[0].type)
+
+
+def whole(column: Column) -> Column:
+    return column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
+
+
+def one_text(data: bytes | memoryview) -> Column:
+    offsets = struct.pack("qq", 0, len(data))
+    return pa.Array.from_buffers(TEXT, 1, [None, pa.py_buffer(offsets), pa.py_buffer(data)])
 
 
 def texts(values: Collection[str]) -> Column:
     data = _SEPARATOR.join(values).encode()
-    whole = pa.Array.from_buffers(TEXT, 1, [None, _span(len(data)), pa.py_buffer(data)])
-    return pc.split_pattern(whole, _SEPARATOR).flatten()[: len(values)]
+    return pc.split_pattern(one_text(data), _SEPARATOR).flatten()[: len(values)]
 
 
 def constant(text: str, of_type: pa.DataType = TEXT) -> pa.Scalar:
@@ -106,17 +129,17 @@ def concatenate(*parts: Column | str) -> Column:
 
 
 def sorted_text(parts: Iterable[Column | list[str]]) -> pa.Buffer:
-    """These lines in the order of their code points, each followed by a newline, in UTF-8."""
-    chunks = [chunk for part in parts for chunk in (_chunks(texts(part) if isinstance(part, list) else part))]
-    lines = pa.chunked_array(chunks, TEXT)
-    if not len(lines):
-        return pa.py_buffer(b"")
+    """These lines, each with its newline, in the order of their code points, in UTF-8."""
+    lines = chained(texts(part) if isinstance(part, list) else part for part in parts)
     if pc.any(pc.greater(lines[:-1], lines[1:])).as_py():
-        lines = lines.combine_chunks()
+        lines = whole(lines)
         lines = lines.take(pc.sort_indices(lines))
-    ended = pa.concat_arrays([*_chunks(lines), texts([""])])
-    listed = pa.Array.from_buffers(pa.large_list(TEXT), 1, [None, _span(len(ended))], children=[ended])
-    return pc.binary_join(listed, constant("\n"))[0].as_buffer()
+    return utf8(lines)
+
+
+def utf8(column: Column) -> pa.Buffer:
+    """The texts, one after another."""
+    return pa.concat_arrays(_chunks(column)).buffers()[2][: pc.sum(pc.binary_length(column), min_count=0).as_py()]
 
 
 def to_arrow(table: Table) -> ArrowTable:
@@ -141,7 +164,7 @@ def _chunks(column: Column) -> list[Column]:
 
 
 def _encoded(column: Column) -> Column:
-    return pc.dictionary_encode(column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column)
+    return pc.dictionary_encode(whole(column))
 
 
 def _coded(column: Column) -> tuple[Column, int]:
@@ -208,8 +231,8 @@ def _quoted(column: Column, mark: str) -> Column:
 
 def _shown_decimals(column: Column) -> Column:
     """Arrow's own cast writes a small number with an exponent."""
-    places, whole = column.type.scale, pa.decimal128(MOST_DIGITS, 0)
-    signed = pa.chunked_array([chunk.view(whole) for chunk in _chunks(column)], whole).cast(TEXT)
+    places = column.type.scale
+    signed = whole(column).view(pa.decimal128(MOST_DIGITS, 0)).cast(TEXT)
     digits = pc.ascii_lpad(pc.ascii_ltrim(signed, "-"), places + 1, "0")
     number = pc.ascii_rtrim(pc.ascii_rtrim(pc.binary_replace_slice(digits, -places, -places, "."), "0"), ".")
     return pc.if_else(pc.starts_with(signed, "-"), concatenate("-", number), number)

@@ -87,7 +87,7 @@ class DuckDB(Backend):
             return Status(False, "pip install duckdb")
 
     def warm_up(self) -> None:
-        threading.Thread(target=_import_engine, name="courteous warm-up").start()
+        threading.Thread(target=_start_engine, name="courteous warm-up").start()
 
     def emit(self, program: Program) -> str:
         from courteous.backends.sql.dialects import DUCKDB
@@ -121,9 +121,10 @@ class DuckDB(Backend):
             raise EngineError(f"duckdb failed: {str(error).splitlines()[0][:300]}") from error
 
 
-def _import_engine() -> None:
+def _start_engine() -> None:
     for module in ("duckdb", "courteous.backends.sql.running", "psutil"):
         import_module(module)
+    import_module("duckdb").connect().close()  # a process's first connection is slow
 
 
 BACKEND = DuckDB()

@@ -6,7 +6,7 @@ from itertools import chain
 from os import PathLike
 from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
-from courteous.compiler.errors import Diagnostic, diagnostic, did_you_mean
+from courteous.compiler.errors import Diagnostic, InputError, diagnostic, did_you_mean
 from courteous.compiler.program import Tie
 from courteous.compiler.runtime.conversion import to_python
 from courteous.compiler.runtime.values import Row, String, show
@@ -15,7 +15,7 @@ from courteous.compiler.syntax.clp_reader import read_formula
 from courteous.compiler.syntax.tree import Literal, Predicate, position_of
 from courteous.compiler.table import Table, sorted_rows
 from courteous.compiler.table import row_order as row_order
-from courteous.compiler.terms import substitute
+from courteous.compiler.terms import is_value, substitute
 
 if TYPE_CHECKING:
     import pyarrow
@@ -133,7 +133,10 @@ class Literals:
         if isinstance(literal, Conclusion):
             return literal.values in self._sets.get(literal.predicate, ())
         read = read_formula(Source(literal))
-        return isinstance(read, Literal) and read.args in self._sets.get(read.predicate, ())
+        if not (isinstance(read, Literal) and is_value(read.args)):
+            raise InputError(f"{literal} is not one literal without variables", hint="ask it with `query`")
+        self.predicates_named(read.predicate.name)  # a misspelt name must not pass for a literal that is false
+        return read.args in self._sets.get(read.predicate, ())
 
     def predicates_named(self, name: str) -> list[Predicate]:
         bare = name.removeprefix("neg ")
@@ -239,15 +242,15 @@ def _text(blocks: Sequence[tuple[Table, str, str]], labels: Sequence[str] = ()) 
     columns = []
     for table, before, after in blocks:
         if is_large(table):
-            columns.append(table.line_column(before, after, labels))  # type: ignore[attr-defined]
+            columns.append(table.line_column(before, after + "\n", labels))  # type: ignore[attr-defined]
         else:
-            lines += table.lines(before, after, labels)
+            lines += table.lines(before, after + "\n", labels)
     if columns:
         from courteous.backends.arrow import sorted_text
 
         return memoryview(sorted_text([*columns, lines]))
     lines.sort()
-    return "\n".join(lines) + "\n" * bool(lines)
+    return "".join(lines)
 
 
 class Answers(Sequence[dict[str, Any]], _Document):

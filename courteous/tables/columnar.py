@@ -15,7 +15,18 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from courteous.backends.arrow import TEXT, ArrowTable, Column, constant, texts, to_arrow
+from courteous.backends.arrow import (
+    TEXT,
+    ArrowTable,
+    Column,
+    by_slices,
+    chained,
+    constant,
+    one_text,
+    texts,
+    to_arrow,
+    whole,
+)
 from courteous.backends.sql.operands import MOST_DIGITS
 from courteous.compiler.runtime.table import Sort
 from courteous.compiler.runtime.values import Row
@@ -27,12 +38,12 @@ from courteous.tables.columns import BadRowError, read_column
 from courteous.tables.fields import Field
 from courteous.tables.grid import Located
 from courteous.tables.layout import Layout
+from courteous.tables.likeness import loosely
 from courteous.tables.spellings import INTEGER, PLAIN_NUMBER, TIDY
 
 _SAMPLE = 2000
 _MOST_SCANS = 100
 _PADDING = " \t\xa0\ufeff"
-_EDGES = " .0"  # all that `loosely` may take from the ends of plain text
 Typed = tuple[Column, Sort]
 
 
@@ -70,16 +81,15 @@ class LocatedArrow(ArrowTable, Located):
     def values_like(self, column: int, spellings: Collection[str]) -> set[Any]:
         cells = self.data[column]
         if self.sorts[column] in Sort.TEXT:
-            cores = texts([each.strip(_EDGES) for each in spellings]).cast(cells.type)
-            unusual = pc.or_(pc.invert(pc.ascii_is_printable(cells)), pc.match_substring(cells, "  "))
-            cells = cells.filter(pc.or_(unusual, pc.is_in(pc.ascii_trim(pc.ascii_lower(cells), _EDGES), cores)))
+            cores = _core(texts(spellings))
+            cells = cells.filter(by_slices(lambda some: pc.or_(_is_unusual(some), pc.is_in(_core(some), cores)), cells))
         return set(self._as_python(cells.unique(), column)) if len(cells) else set()
 
     def first_values(self, column: int, count: int) -> Sequence[Any]:
         return self._as_python(self.data[column][:count], column)
 
     def all_match(self, column: int, pattern: str) -> bool:
-        return _all(_matching(self.data[column], pattern))
+        return _all(by_slices(partial(_matching, pattern=pattern), self.data[column]))
 
     def _as_python(self, cells: Column, column: int) -> Sequence[Any]:
         return ArrowTable(pa.Table.from_arrays([cells], ["c"]), [self.sorts[column]]).columns[0]
@@ -89,6 +99,26 @@ class LocatedArrow(ArrowTable, Located):
             return super().among(column, wanted) if self.sorts[column] == Sort.ANY else set()
         cells = self.data[column]
         return set(cells.filter(pc.is_in(cells, texts(wanted).cast(cells.type))).unique().to_pylist())
+
+
+def _is_unusual(cells: Column) -> Column:
+    return pc.or_(pc.invert(pc.ascii_is_printable(cells)), pc.match_substring(cells, "  "))
+
+
+def _core(cells: Column) -> Column:
+    """Texts that are loosely the same have one core, unless they are unusual."""
+    return pc.ascii_rtrim(pc.ascii_ltrim(pc.ascii_lower(cells), " 0"), " .")
+
+
+def confusable(columns: Sequence[Column]) -> set[str]:
+    """At least those of these columns' texts that are loosely the same as another of them."""
+    distinct = chained(column.cast(TEXT) for column in columns).unique()
+    is_unusual = _is_unusual(distinct)
+    usual, unusual = distinct.filter(pc.invert(is_unusual)), distinct.filter(is_unusual)
+    cores = _core(chained([usual, texts([*map(loosely, unusual.to_pylist())])]))
+    counts = cores.value_counts()
+    shared = counts.field("values").filter(pc.greater(counts.field("counts"), constant("1", pa.int64())))
+    return set(chained([usual, unusual]).filter(pc.is_in(cores, shared)).to_pylist())
 
 
 def arrow_table(read: Callable[..., Typed], width: int) -> Located:
@@ -115,19 +145,18 @@ def _common_type(types: Sequence[pa.DataType]) -> pa.DataType:
     return pa.decimal128(MOST_DIGITS, max(places)) if places else types[0]
 
 
-def split_with_arrow(body: str, delimiter: str, width: int, layout: Layout) -> list[Column] | None:
+def split_with_arrow(body: memoryview, quoted: bool, delimiter: str, width: int, layout: Layout) -> list[Column] | None:
     """The columns of text, without empty rows, if the quoting is regular and every other line is a row of data."""
     from pyarrow import csv
 
-    quoted = '"' in body
     # Arrow reads on past a quote that is missing or out of place.
     cell = f'(?:"(?:[^"]|"")*"| *(?:[^" \n{delimiter}][^\n{delimiter}]*)?)'
-    if "\0" in body or (quoted and not _all(_matching(texts([body]), f"{cell}(?:[\n{delimiter}]{cell})*"))):
+    if quoted and not _all(_matching(one_text(body), f"{cell}(?:[\n{delimiter}]{cell})*")):
         return None
     names = [*map(str, range(width))]
     try:
         columns: list[Column] = csv.read_csv(
-            pa.py_buffer(body.encode()),
+            pa.py_buffer(body),
             csv.ReadOptions(column_names=names),
             csv.ParseOptions(delimiter=delimiter, newlines_in_values=quoted),
             csv.ConvertOptions(column_types=dict.fromkeys(names, TEXT), check_utf8=False),
@@ -186,10 +215,6 @@ def read_arrow_column(cells: Any, field: Field, style: Style) -> Typed:
     except BadRowError as bad:
         raise BadRowError(encoded.indices.to_pylist().index(bad.row), bad.cause) from None
     return values.take(encoded.indices), sort
-
-
-def whole(cells: Column) -> Column:
-    return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
 
 
 def joined(parts: Sequence[Column]) -> Column:

@@ -138,14 +138,21 @@ class Delimited:
     def _has_quotes(self) -> bool:
         return '"' in self.text
 
-    def body(self, lines: int) -> str:
-        """The text after so many lines, without the empty rows at its end."""
+    def span(self, lines: int) -> tuple[int, int]:
+        """Of the text after so many lines, without the empty rows at its end."""
         start = 0
         for _ in range(lines):
             start = self.text.find("\n", start) + 1 or len(self.text)
         tail = self.text[-_HEAD_CHARACTERS:]
         end = self.text.find("\n", len(self.text) - len(tail) + len(tail.rstrip(f"\n {self.delimiter}")))
-        return self.text[start : end if end >= 0 else None]
+        return start, end if end >= 0 else len(self.text)
+
+
+def _utf8(text: str, start: int, end: int, original: bytes) -> memoryview:
+    """Of a part of the text. Copying a large file takes as long as splitting it."""
+    unchanged = len(original) == len(text) and text.isascii() and b"\r" not in original
+    data = original if unchanged else text.encode()
+    return memoryview(data)[len(text[:start].encode()) : len(data) - len(text[end:].encode())]
 
 
 def read_delimited(data: bytes, file: str, shapes: Sequence[Shape], style: Style, header: bool, arrow: bool) -> Grid:
@@ -154,24 +161,29 @@ def read_delimited(data: bytes, file: str, shapes: Sequence[Shape], style: Style
     layout = find_layout(head, shapes, header, file)
     style = style._replace(has_numbers=False, has_dates=False, any_locale=source.delimiter == ";")
     width = len(layout.header or (head[0] if head else ()))
-    body = source.body(ends[layout.start])
+    text, (start, end) = source.text, source.span(ends[layout.start])
     columns = None
-    if body and width and arrow:
+    if start < end and width and arrow and "\0" not in text:
         from courteous.tables.columnar import split_with_arrow
 
-        columns = split_with_arrow(body, source.delimiter, width, layout)
-    elif body and width:
-        columns = _split(body, source.delimiter, width, layout)
+        columns = split_with_arrow(
+            _utf8(text, start, end, data), text.find('"', start) >= 0, source.delimiter, width, layout
+        )
+    elif start < end and width:
+        columns = _split(text[start:end], source.delimiter, width, layout)
     if columns is None:
         return grid_of_rows(source.rows(), layout, style, source.locate)
 
-    line_by_line = len(columns[0]) == body.count("\n") + 1
+    length = len(columns[0])
+    line_by_line = cache(lambda: length == text.count("\n", start, end) + 1)
     kept = cache(lambda: data_rows(source.rows(), layout))
 
     def place(row: int, column: int | None) -> Place:
-        return source.line(ends[layout.start] + row + 1, column) if line_by_line else source.locate(kept()[row], column)
+        if line_by_line():
+            return source.line(ends[layout.start] + row + 1, column)
+        return source.locate(kept()[row], column)
 
-    return grid_of_columns(columns, len(columns[0]), layout, style, place, source.locate)
+    return grid_of_columns(columns, length, layout, style, place, source.locate)
 
 
 def _split(body: str, delimiter: str, width: int, layout: Layout) -> list[list[str]] | None:

@@ -134,9 +134,23 @@ def _share_a_habit(columns: Sequence[_Column]) -> bool:
     return any(all(column.table.all_match(column.number, habit) for column in columns) for habit in habits)
 
 
+def _worth_comparing(columns: Sequence[_Column]) -> list[set[Any]]:
+    """Each column's values. Where Arrow holds them all, it leaves out those that are like no other."""
+    tables: list[Any] = [column.table for column in columns]
+    if not all(
+        hasattr(table, "sorts") and table.sorts[c.number] == Sort.SYMBOL
+        for table, c in zip(tables, columns, strict=True)
+    ):
+        return [column.table.values(column.number) for column in columns]
+    from courteous.tables.columnar import confusable
+
+    suspects = confusable([table.data[column.number] for table, column in zip(tables, columns, strict=True)])
+    return [column.table.among(column.number, suspects) for column in columns]
+
+
 def _refuse_failed_joins(columns: Sequence[_Column], exact_text: bool) -> None:
     """`4711` for `004711`, or `de` for `DE`. Columns of different sorts can never match, however they are meant."""
-    held = [(column, Vocabulary(column.table.values(column.number))) for column in columns]
+    held = zip(columns, map(Vocabulary, _worth_comparing(columns)), strict=True)
     for (first, ours), (second, theirs) in permutations(held, 2):
         if first.of == second.of or (exact_text and first.sorts & second.sorts):
             continue

@@ -6,13 +6,12 @@ from typing import TYPE_CHECKING
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from courteous.backends.arrow import ArrowTable, Column, concatenate, shown, texts, to_arrow
+from courteous.backends.arrow import ArrowTable, Column, by_slices, concatenate, shown, texts, to_arrow, utf8, whole
 from courteous.compiler.errors import InputError
 from courteous.compiler.runtime.table import Sort
 from courteous.compiler.runtime.values import String, show
 from courteous.compiler.source import Place
 from courteous.compiler.table import Table, sorted_rows
-from courteous.tables.columnar import whole
 
 if TYPE_CHECKING:
     from courteous.writing.documents import Dialect
@@ -28,12 +27,14 @@ def arrow_rows(table: Table, pieces: Sequence[str], order: Sequence[int], dialec
     held = to_arrow(table)
     if Sort.ANY in held.sorts:
         return None
-    data = _sorted(held)
-    parts: list[Column | str] = [pieces[0]]
-    for number, piece in zip(order, pieces[1:], strict=True):
-        parts += [*_spelt(whole(data[number]), held.sorts[number], dialect), piece]
-    lines = whole(concatenate(*parts))
-    return str(lines.buffers()[2].slice(0, pc.sum(pc.binary_length(lines)).as_py()), "utf-8")
+
+    def written(rows: pa.Table) -> Column:
+        parts: list[Column | str] = [pieces[0]]
+        for number, piece in zip(order, pieces[1:], strict=True):
+            parts += [*_spelt(whole(rows[number]), held.sorts[number], dialect), piece]
+        return concatenate(*parts)
+
+    return str(utf8(by_slices(written, _sorted(held))), "utf-8")
 
 
 def _spelt(column: Column, sort: Sort, dialect: "Dialect") -> list[Column | str]:

@@ -45,7 +45,7 @@ def test_it_answers_as_a_table_of_rows_does(table):
     for found, exact in zip(held.kinds, table.kinds, strict=True):
         assert found[1:] == exact[1:]
         assert exact.sorts in found.sorts
-    text = sorted_text([held.line_column("p(", ")."), ["q.", "a."]]).to_pybytes().decode()
+    text = sorted_text([held.line_column("p(", ").\n"), ["q.\n", "a.\n"]]).to_pybytes().decode()
     assert text == "".join(f"{line}\n" for line in sorted([*table.lines("p(", ")."), "q.", "a."]))
 
 

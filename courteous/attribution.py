@@ -1,11 +1,12 @@
 """Clauses that have an engine say which rule did what, for all literals at once. `test` and `diff` count with them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 
-from courteous.compiler.analysis.disputes import oppositions
+from courteous.compiler.analysis.disputes import find_disputes, oppositions
 from courteous.compiler.passes.normalize import distinctness
 from courteous.compiler.program import Atom, Clause, Step, auxiliary, general
+from courteous.compiler.runtime.values import Row
 from courteous.compiler.syntax.tree import OVERRIDES, Predicate, Statement, Term, Var
 from courteous.compiler.table import Table
 from courteous.compiler.theory import Theory
@@ -42,6 +43,28 @@ class Attribution:
                 self._meetings.setdefault(mine.predicate, []).append((mine, theirs, steps))
         for predicate in self._meetings:
             self.clauses += [Clause(_lost(mine), steps) for mine, steps in self.refutations(predicate)]
+
+    def restrict(self, rows: Mapping[Predicate, Collection[Row]]) -> dict[Predicate, Table]:
+        """Look only at these literals, and at those that may oppose them. The tables must join the program's facts."""
+        disputes = {predicate: dispute for dispute in find_disputes(self.theory) for predicate in dispute.predicates}
+        facts: dict[Predicate, Table] = {}
+        guards: dict[Predicate, tuple[Predicate, list[int]]] = {}
+        for predicate in rows:
+            dispute = disputes.get(predicate)
+            group = dispute.predicates if dispute else [predicate]
+            pairs = [(each.left.args, each.right.args) for each in dispute.oppositions] if dispute else []
+            columns = [n for n in range(min(p.arity for p in group)) if all(a[n] == b[n] for a, b in pairs)]
+            guard = auxiliary(f"touched/{group[0].arity}", group[0], columns).predicate
+            if columns and guard not in facts:
+                keys = {tuple([row[n] for n in columns]) for each in group for row in rows.get(each, ())}
+                facts[guard] = Table(len(columns), keys)
+                guards |= {fired(general(each)).predicate: (guard, columns) for each in group}
+        for number, clause in enumerate(self.clauses):
+            if clause.head.predicate in guards:
+                guard, columns = guards[clause.head.predicate]
+                key = Atom(guard, tuple([clause.head.args[2 + n] for n in columns]))
+                self.clauses[number] = clause._replace(steps=(key, *clause.steps))
+        return facts
 
     def number_of(self, clause: Clause) -> int:
         return self._numbers[id(clause.origin)]

@@ -8,7 +8,7 @@ from typing import Any, Unpack
 from courteous.compiler.pipeline import Compiler
 from courteous.compiler.syntax.tree import Literal, Var
 from courteous.diffing.causes import Side
-from courteous.diffing.changes import Change, changes_between
+from courteous.diffing.changes import Change, changed_rows, changes_between
 from courteous.diffing.report import Difference, Group, grouped
 from courteous.problem import Problem
 from courteous.rules import Rules
@@ -45,7 +45,7 @@ def compare_rules(
         outputs = frozenset(predicate for predicate in outputs if predicate.name in names)
     before, after = (Side(problem, outputs) for problem in problems)
     with settings.phase("comparing"):
-        gone, come = before.only_here(after), after.only_here(before)
+        gone, come = changed_rows(before, after, outputs)
     for side in (before, after):
         side.attribute(gone, come)
     with settings.phase("comparing"):

@@ -1,6 +1,7 @@
 """One side of a comparison: what it concludes, and which rule gave or blocked each literal that changed."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from courteous.attribution import RIVAL, RULE, Attribution, fired
@@ -11,7 +12,7 @@ from courteous.compiler.table import Table
 from courteous.compiler.theory import Theory
 from courteous.instrumented import solve_with
 from courteous.problem import Problem
-from courteous.results import Conflict
+from courteous.results import Conclusion, Conflict
 
 Rows = dict[tuple[Predicate, bool], set[Row]]  # by predicate, and by whether they are undefined
 
@@ -19,7 +20,7 @@ Rows = dict[tuple[Predicate, bool], set[Row]]  # by predicate, and by whether th
 class Cause(NamedTuple):
     """Rules by their numbers in `Side.statements`."""
 
-    verb: str  # given, undefined, overridden, tied, or absent if no rule applies
+    verb: str  # given, undefined, overridden, tied, deadlocked, or absent if no rule applies
     rules: tuple[int, ...]
 
 
@@ -32,19 +33,16 @@ class Side:
         self.problem = problem
         self.conclusions = problem.conclusions(outputs)
         self.statements: list[Statement | None] = [None]
+        self._sole_rules: dict[Predicate, tuple[int, ...]] = {}  # where there is no need to ask which rule it was
         self._causes: dict[tuple[Predicate, str], dict[Row, tuple[int, ...]]] = {}
 
-    def _tables(self, undefined: bool) -> Mapping[Predicate, Table]:
-        return (self.conclusions.undefined if undefined else self.conclusions).tables
+    def table(self, predicate: Predicate, undefined: bool) -> Table:
+        tables = (self.conclusions.undefined if undefined else self.conclusions).tables
+        return tables.get(predicate) or Table(predicate.arity)
 
-    def only_here(self, other: "Side") -> Rows:
-        found: Rows = {}
-        for undefined in (False, True):
-            theirs = other._tables(undefined)
-            for predicate, table in self._tables(undefined).items():
-                if rows := set(table.rows).difference(theirs[predicate].rows if predicate in theirs else ()):
-                    found[predicate, undefined] = rows
-        return found
+    @cached_property
+    def _in_conflict(self) -> set[Conclusion]:
+        return {literal for conflict in self.conclusions.conflicts for literal in conflict.literals}
 
     def conflicts_not_in(self, other: "Side") -> list[Conflict]:
         known = {conflict.literals for conflict in other.conclusions.conflicts}
@@ -60,10 +58,17 @@ class Side:
         def rewrite(theory: Theory) -> Theory:
             attribution = Attribution(theory)
             self.statements = attribution.statements
-            derived = [predicate for predicate in attribution.predicates if predicate in rows]
+            derived = []
+            for predicate in filter(rows.__contains__, attribution.predicates):
+                numbers = tuple({*map(attribution.number_of, theory.program.definitions[predicate])})
+                if len(numbers) == 1 and not attribution.is_disputed(predicate):
+                    self._sole_rules[predicate] = numbers
+                else:
+                    derived.append(predicate)
             reports = [(p, verb, clause) for p in derived for verb, clause in _reports(attribution, p)]
             asked.update({clause.head.predicate: (p, verb) for p, verb, clause in reports})
             facts = {_changed(general(p)).predicate: Table(p.arity, rows[p]) for p in derived}
+            facts |= attribution.restrict({predicate: rows[predicate] for predicate in derived})
             return attribution.reporting([clause for _, _, clause in reports], (), facts)
 
         if not rows:
@@ -79,13 +84,14 @@ class Side:
 
     def giving(self, predicate: Predicate, row: Row, undefined: bool) -> Cause:
         verb = "undefined" if undefined else "given"
-        rules = self._causes.get((predicate, verb), {}).get(row)
+        rules = self._sole_rules.get(predicate) or self._causes.get((predicate, verb), {}).get(row)
         return Cause(verb, rules) if rules else _FACT
 
     def blocking(self, predicate: Predicate, row: Row) -> Cause:
         for verb in ("tied", "overridden"):
             if rules := self._causes.get((predicate, verb), {}).get(row):
-                return Cause(verb, rules)
+                deadlocked = verb == "overridden" and Conclusion(predicate, row) in self._in_conflict
+                return Cause("deadlocked" if deadlocked else verb, rules)
         return _ABSENT
 
 

@@ -1,11 +1,13 @@
 """Tells a conclusion that was altered from one that went and another that came."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import product
 from typing import NamedTuple
 
 from courteous.compiler.runtime.values import Row
-from courteous.compiler.syntax.tree import Mutex, Predicate, Var
+from courteous.compiler.syntax.tree import Predicate, Var
 from courteous.diffing.causes import Cause, Rows, Side
+from courteous.diffing.rows import differences, is_keyed
 from courteous.results import Conclusion
 
 _Kind = tuple[Predicate, bool]  # as in `Rows`
@@ -34,11 +36,21 @@ class Change(NamedTuple):
         return " -> ".join(f"{'undefined ' * (cause.verb == 'undefined')}{each}" for each, cause in sides if each)
 
 
+def changed_rows(before: Side, after: Side, predicates: Iterable[Predicate]) -> tuple[Rows, Rows]:
+    """The conclusions that went, and those that came."""
+    gone: Rows = {}
+    come: Rows = {}
+    for kind in product(sorted(predicates), (False, True)):
+        for found, rows in zip((gone, come), differences(before.table(*kind), after.table(*kind)), strict=True):
+            if rows:
+                found[kind] = rows
+    return gone, come
+
+
 def changes_between(before: Side, after: Side, gone: Rows, come: Rows) -> Iterator[Change]:
     """It takes the rows out of `gone` and `come`."""
-    mutexes = [*before.problem.compiler.survey.mutexes, *after.problem.compiler.survey.mutexes]
     for kind, rows in gone.items():
-        for other, mine, theirs in _pairings(kind, mutexes):
+        for other, mine, theirs in _pairings(kind, before, after):
             candidates = _by_key(come.get(other, set()), theirs)
             for key, old in _by_key(rows, mine).items() if candidates else ():
                 if old is not None and (new := candidates.get(key)) is not None:
@@ -56,21 +68,23 @@ def changes_between(before: Side, after: Side, gone: Rows, come: Rows) -> Iterat
         )
 
 
-def _pairings(kind: _Kind, mutexes: list[Mutex]) -> Iterator[tuple[_Kind, list[int], list[int]]]:
+def _pairings(kind: _Kind, *sides: Side) -> Iterator[tuple[_Kind, list[int], list[int]]]:
     """What a conclusion may have turned into, and the columns of each that must then agree."""
     predicate, undefined = kind
     every = list(range(predicate.arity))
     yield (predicate, not undefined), every, every
     yield (predicate.complement, False), every, every
     keyed = False
-    for mutex in mutexes:
+    for mutex in (mutex for side in sides for mutex in side.problem.compiler.survey.mutexes):
         for mine, theirs in ((mutex.left, mutex.right), (mutex.right, mutex.left)):
             if mine.predicate == predicate:
                 shared = [arg for arg in mine.args if isinstance(arg, Var) and arg.name and arg in theirs.args]
                 keyed |= theirs.predicate == predicate
                 yield (theirs.predicate, False), [*map(mine.args.index, shared)], [*map(theirs.args.index, shared)]
-    if predicate.arity > 1 and not keyed:  # the last argument is taken to be a value, as in `toPay(ORDER, AMOUNT)`
-        yield kind, every[:-1], every[:-1]
+    for width in () if keyed else range(1, predicate.arity):  # as the order is the key of `toPay(ORDER, NET, TAX)`
+        if all(is_keyed(side.table(*kind), width) for side in sides):
+            yield kind, every[:width], every[:width]
+            break
 
 
 def _by_key(rows: set[Row], columns: list[int]) -> dict[Row, Row | None]:

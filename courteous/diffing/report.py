@@ -17,7 +17,14 @@ from courteous.results import Conflict
 
 EXAMPLES = 3
 KINDS = ("added", "removed", "altered")
-_PHRASES = {"given": "given by", "undefined": "undefined, by", "overridden": "overridden by", "tied": "in a tie with"}
+_PHRASES = {
+    "given": "given by",
+    "undefined": "undefined, by",
+    "overridden": "overridden by",
+    "tied": "in a tie with",
+    "deadlocked": "in a tie, by priorities that run both ways, with",
+}
+_ADVICE = {"tied": "add a priority between the rules", "deadlocked": "remove one of the two priorities"}
 
 
 class Culprit(NamedTuple):
@@ -70,6 +77,7 @@ class Group(NamedTuple):
             f"  was {self.was}",
             f"  now {self.now}",
             *(f"  {each}" for each in self.settlements),
+            *([f"  to settle it, {_ADVICE[self.now.verb]}"] if self.now.verb in _ADVICE else []),
             *["  these rules are unchanged; something that they depend on is not"] * (not self.is_direct),
             *(f"    {change}" for change in shown),
             *[f"    and {rest:,} more"] * bool(shown and rest),

@@ -130,7 +130,8 @@ class Claims:
     def _fates(self, candidates: list[Candidate]) -> list[Step]:
         steps = []
         for candidate in candidates[:RIVALS_SHOWN]:
-            steps += [self.reporter.applies(candidate), *self.reporter.refutation(candidate)]
+            steps.append(self.reporter.applies(candidate))
+            steps += self.reporter.deadlocks(candidate) or self.reporter.refutation(candidate)
             if self.contest.standing(candidate):
                 steps += self.reporter.ties(candidate)
         return steps + more(len(candidates) - RIVALS_SHOWN, "rule", FALSE)

@@ -5,11 +5,11 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
-from courteous.compiler.passes.flatten import Either, Part, Reduction, part_variables
+from courteous.compiler.passes.flatten import COMPUTED, Either, Part, Reduction, part_variables
 from courteous.compiler.program import Atom
 from courteous.compiler.runtime.values import Value, show
+from courteous.compiler.source import place_of
 from courteous.compiler.syntax.tree import (
-    Aggregate,
     And,
     Choice,
     Exists,
@@ -24,8 +24,8 @@ from courteous.compiler.syntax.tree import (
 )
 from courteous.compiler.terms import is_value, match, substitute, variables_in
 from courteous.explanation.evidence import FALSE, TRUE, Pattern
-from courteous.explanation.plans import Known, nested
-from courteous.explanation.rulebook import Condition
+from courteous.explanation.plans import Known, mentions
+from courteous.explanation.rulebook import Condition, Use
 from courteous.explanation.search import Binding, Search
 from courteous.explanation.steps import Step, more
 from courteous.explanation.wording import condition_text, literal_text, values_in, with_values
@@ -103,12 +103,8 @@ class Narrator:
                 planned = planner.plan(condition.parts, known)
                 return planned[1] if planned else None
 
-            def is_postponed(condition: Condition) -> bool:
-                return any(isinstance(p, Atom) and p.predicate in self.postponed for p, _ in nested(condition.parts))
-
-            ordered, stuck, _ = planner.arrange(
-                sorted(body.conjuncts, key=is_postponed), lambda each: each.parts, bound, after
-            )
+            conjuncts = sorted(body.conjuncts, key=lambda each: mentions(each.parts, self.postponed))
+            ordered, stuck, _ = planner.arrange(conjuncts, lambda each: each.parts, bound, after)
             if stuck:  # each needs a value from another, so they fail together
                 source = And(tuple(each.source for each in stuck if isinstance(each.source, Formula)))
                 ordered.append(Condition(source, body.scope, [part for each in stuck for part in each.parts]))
@@ -232,18 +228,31 @@ class Narrator:
 
     def operands(self, inner: Sequence[Condition], parts: Sequence[Part], binding: Binding) -> list[Step]:
         """How the aggregates, `if`s, defined functions and computed arguments among these parts got their values."""
-        terms = {id(each.parts[0]): each for each in inner if isinstance(each.source, Aggregate | Choice)}
+        terms = {id(part): each for each in inner if not isinstance(each.source, Formula) for part in each.parts}
         steps = []
         for part in parts:
-            if isinstance(part, Reduction) and id(part) in terms:
-                steps.append(self._aggregate(terms[id(part)], part, binding))
-            elif isinstance(part, Either) and id(part) in terms:
-                steps.append(self._choice(terms[id(part)], part, binding))
+            if (term := terms.get(id(part))) and isinstance(term.source, Use):
+                steps += [self._use(term, term.source, binding)] if part is term.parts[0] else []
+            elif term and isinstance(part, Reduction):
+                steps.append(self._aggregate(term, part, binding))
+            elif term and isinstance(part, Either):
+                steps.append(self._choice(term, part, binding))
             elif isinstance(part, Atom) and part.positive and part.predicate.name in self.search.book.survey.functions:
                 steps.append(self.link(part.predicate, substitute(part.args, binding)))
             else:
                 steps += computed_argument(part, binding)
         return steps
+
+    def _use(self, term: Condition, use: Use, binding: Binding) -> Step:
+        result = term.parts[-1].args[0]
+        if result in binding:
+            because = self.operands(term.inner, term.parts, binding)
+        else:
+            because = self.compute(term.inner, term.parts, binding)[1]
+        call = literal_text(Predicate(use.definition.name, len(use.args)), substitute(use.args, binding))
+        step = _valued("function", call, binding.get(result), because)
+        step.place, step.statement = place_of(use.definition.at), use.definition
+        return step
 
     def _aggregate(self, term: Condition, part: Reduction, binding: Binding) -> Step:
         deciding = match(part.value, binding[part.result], binding) if _is_extreme(part, binding) else binding
@@ -266,19 +275,20 @@ class Narrator:
         if taken < len(part.branches):
             branch = part.branches[taken]
             because += self.holds(tests[taken], binding) if taken < len(tests) else []
-            because += self.operands(term.inner, branch, binding)
+            tested = {id(p) for each in term.inner if isinstance(each.source, Formula) for p in each.parts}
+            because += self.operands(term.inner, [each for each in branch if id(each) not in tested], binding)
             value = substitute(branch[-1].args[0], binding)
         return _valued("choice", condition_text(term), value, [*dict.fromkeys(because)])
 
 
 def _only_names_a_value(condition: Condition) -> bool:
     """As `?S = sum(...)` does, so that the aggregate's own step says it all."""
-    source = condition.source
+    source, last = condition.source, condition.parts[-1]
     return (
         isinstance(source, Test)
         and source.name == "equals"
         and any(isinstance(side, Var) for side in source.args)
-        and any(isinstance(side, Aggregate | Choice) for side in source.args)
+        and any(side.name.startswith(COMPUTED) for side in last.args if isinstance(side, Var))
     )
 
 

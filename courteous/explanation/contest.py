@@ -1,15 +1,14 @@
 """Candidates and their rivals, worked out from the model as the definition of a conclusion has them."""
 
-from collections.abc import Iterator, Set
+from collections.abc import Iterable, Iterator, Set
 from typing import Any, NamedTuple
 
-from courteous.compiler.passes.flatten import Either
-from courteous.compiler.program import Atom
+from courteous.compiler.passes.flatten import Either, Part
 from courteous.compiler.runtime.values import Row
 from courteous.compiler.syntax.tree import EMPTY_LABEL, OVERRIDES, Predicate, Term, Var
 from courteous.compiler.terms import is_value, match, substitute, unify, variables_in
 from courteous.explanation.evidence import FALSE, TRUE, Pattern
-from courteous.explanation.plans import nested
+from courteous.explanation.plans import mentions
 from courteous.explanation.rulebook import Reading, Rivalry
 from courteous.explanation.search import Binding, Search
 
@@ -69,15 +68,8 @@ class Contest:
             if (start := head_binding(reading, pattern)) is None:
                 continue
             parts = [*reading.body.parts, *reading.computation.parts]
-            wanted: list[Any] = [*variables_in((reading.head.args, reading.label))]
-            for part, _ in nested(parts) if apart else ():
-                if isinstance(part, Atom) and part.predicate in apart:
-                    wanted += variables_in(part.args)
-                elif isinstance(part, Either) and any(
-                    getattr(p, "predicate", None) in apart for p, _ in nested([part])
-                ):
-                    wanted.append(id(part))
-            settled = start.keys() >= set(wanted)  # so that one true instance is as good as all
+            wanted = {*variables_in((reading.head.args, reading.label)), *_choices(parts, apart)}
+            settled = start.keys() >= wanted  # so that one true instance is as good as all
             for binding, truth in self.search.solve(parts, start, frozenset(wanted)):
                 row, label = substitute((reading.head.args, reading.label), binding)
                 if is_value(row) and (row == pattern or match(pattern, row) is not None):
@@ -121,7 +113,7 @@ class Contest:
         """The rival that most surely overrides a candidate, and the truth of that."""
         best: tuple[Rival | None, int] = None, FALSE
         rivals = self.rivals(candidate.predicate, candidate.row)
-        for rival in sorted(rivals, key=lambda each: self._preference(each.candidate, preferred)):
+        for rival in sorted(rivals, key=lambda each: self._preference(each.candidate, candidate, preferred)):
             other = rival.candidate
             truth = min(other.truth, rival.opposed, self.evidence.truth(OVERRIDES, (other.label, candidate.label)))
             if truth > best[1]:
@@ -135,14 +127,42 @@ class Contest:
             return best[0], max(each.truth for each in alike)
         return best
 
-    def _preference(self, other: Candidate, preferred: Candidate | None) -> tuple[bool, int]:
+    def _preference(self, other: Candidate, loser: Candidate, preferred: Candidate | None) -> tuple[int, ...]:
         """A reader wants to hear of the rule that won, before one that lost in its turn."""
         same = preferred is not None and is_same(other, preferred)
-        return not same, -self.evidence.truth(other.predicate, other.row)
+        mutual = self.evidence.truth(OVERRIDES, (loser.label, other.label))
+        return not same, -self.evidence.truth(other.predicate, other.row), mutual
 
     def standing(self, candidate: Candidate) -> int:
         """The truth of its being an unrefuted candidate."""
         return min(candidate.truth, TRUE - self.refuter(candidate)[1])
+
+    def deadlocks(self, candidate: Candidate) -> list[Rival]:
+        """The rivals that override a candidate and that it overrides, where no unrefuted candidate decides instead."""
+        mutual = [
+            rival
+            for rival in self.rivals(candidate.predicate, candidate.row)
+            if candidate.truth == rival.opposed == rival.candidate.truth == TRUE
+            and self.evidence.truth(OVERRIDES, (rival.candidate.label, candidate.label)) == TRUE
+            and self.evidence.truth(OVERRIDES, (candidate.label, rival.candidate.label)) == TRUE
+        ]
+        return [each for each in mutual if self._is_stuck(candidate) and self._is_stuck(each.candidate)]
+
+    def _is_stuck(self, candidate: Candidate) -> bool:
+        goal = candidate.predicate, candidate.row
+        return not any(map(self.standing, [*self.candidates(*goal), *(each.candidate for each in self.rivals(*goal))]))
+
+
+def _choices(parts: Iterable[Part], apart: Set[Predicate]) -> Iterator[Any]:
+    """The keys of a binding that decide which literals of these predicates an instance uses."""
+    for part in parts:
+        if not mentions([part], apart):
+            continue
+        if isinstance(part, Either):
+            yield id(part)
+            yield from _choices((each for branch in part.branches for each in branch), apart)
+        else:
+            yield from variables_in(part.args)
 
 
 def is_same(one: Candidate, other: Candidate) -> bool:

@@ -83,12 +83,22 @@ class Reporter:
             return []
         other = refuter.candidate
         because = [self._priority(other, candidate), *self._opposition(refuter, True), *self.conditions(other)]
-        if truth == TRUE == self.contest.evidence.truth(OVERRIDES, (candidate.label, other.label)):
-            text = "the priority runs both ways, so neither side is concluded; remove one direction"
-            because.append(Step("advice", text, FALSE, [self._priority(candidate, other)]))
         verb = "loses" if truth == TRUE else "may lose"
         text = f"but {subject} {verb} to {{rule}}, which {'gives' if other.truth == TRUE else 'may give'} {{literal}}"
         return [self._about("refutation", text, TRUE - truth, other, because)]
+
+    def deadlocks(self, candidate: Candidate) -> list[Step]:
+        """The ties that come of priorities that run both ways."""
+        rivals, steps = self.contest.deadlocks(candidate), []
+        for rival in rivals[:RIVALS_SHOWN]:
+            other = rival.candidate
+            priorities = dict.fromkeys([self._priority(other, candidate), self._priority(candidate, other)])
+            advice = "remove one of the two priorities" if len(priorities) > 1 else "let no label override itself"
+            because = [*self._opposition(rival, True), *self.conditions(other), *priorities]
+            because.append(Step("advice", f"to settle it, {advice}", FALSE))
+            text = "but it ties with {rule}, which gives {literal}, as each overrides the other"
+            steps.append(self._about("tie", text, FALSE, other, because))
+        return steps + more(len(rivals) - len(steps), "tie", FALSE)
 
     def ties(self, candidate: Candidate) -> list[Step]:
         """The sure ties of an unrefuted candidate, or else those that are undefined."""

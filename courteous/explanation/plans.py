@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence, Set
+from collections.abc import Callable, Container, Iterable, Sequence, Set
 from typing import NamedTuple, TypeVar
 
 from courteous.compiler.analysis.safety import is_ready
-from courteous.compiler.passes.flatten import Absent, Either, Part, Reduction, part_variables
+from courteous.compiler.passes.flatten import Absent, Either, Part, Reduction, atoms_in, part_variables
 from courteous.compiler.passes.unnest import OnDemand, demand_atom
 from courteous.compiler.program import Atom
-from courteous.compiler.syntax.tree import Var
+from courteous.compiler.syntax.tree import Predicate, Var
 from courteous.compiler.terms import variables_in
 
 Item = TypeVar("Item")
@@ -23,14 +23,8 @@ class Move(NamedTuple):
     branches: Sequence[Sequence[Part]] = ()
 
 
-def nested(parts: Iterable[Part], positive: bool = True) -> Iterator[tuple[Part, bool]]:
-    """Every part at any depth, and whether it stands outside all negations and aggregates."""
-    for part in parts:
-        yield part, positive and (not isinstance(part, Atom) or part.positive)
-        if isinstance(part, Either):
-            yield from nested((inner for branch in part.branches for inner in branch), positive)
-        elif isinstance(part, Absent | Reduction):
-            yield from nested(part.parts, False)
+def mentions(parts: Iterable[Part], predicates: Container[Predicate]) -> bool:
+    return any(atom.predicate in predicates for atom in atoms_in(parts))
 
 
 class Planner:
@@ -81,7 +75,7 @@ class Planner:
 
     def _rank(self, parts: Sequence[Part], bound: Known) -> int:
         """Definitions and sensors come last, as they do on an engine, which asks them only if all else holds."""
-        if self.on_demand and any(isinstance(p, Atom) and p.predicate in self.on_demand for p, _ in nested(parts)):
+        if self.on_demand and mentions(parts, self.on_demand):
             return 3
         if any(isinstance(part, Reduction) and not bound.issuperset(part.keys) for part in parts):
             return 2

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -35,15 +36,22 @@ from courteous.compiler.syntax.tree import (
     Term,
     Var,
 )
-from courteous.compiler.terms import is_value
+from courteous.compiler.terms import is_value, variables_in
 from courteous.explanation.evidence import Evidence, Pattern
+
+
+class Use(NamedTuple):
+    """A call of a defined function that the compiler writes out in place."""
+
+    definition: Definition
+    args: tuple[Term, ...]
 
 
 @dataclass(eq=False, slots=True)
 class Condition:
-    """A formula; or an aggregate or an `if`, whose one part gives its value. `inner` are those directly inside it."""
+    """A formula; or a term, whose last part gives its value. `inner` are those directly inside it."""
 
-    source: Formula | Aggregate | Choice
+    source: Formula | Aggregate | Choice | Use
     scope: Scope
     parts: list[Part] = field(default_factory=list)
     inner: list[Condition] = field(default_factory=list)
@@ -60,22 +68,36 @@ class _Recorder(Flattener):
         self.current = Condition(TRUE, scope)
         return self.current
 
-    def formula(self, formula: Formula, scope: Scope) -> list[Part]:
-        outer, self.current = self.current, Condition(formula, scope)
-        condition = self.current
-        condition.parts = super().formula(formula, scope)
+    @contextmanager
+    def _inside(self, condition: Condition) -> Iterator[Condition]:
+        outer, self.current = self.current, condition
+        yield condition
         outer.inner.append(condition)
         self.current = outer
+
+    def formula(self, formula: Formula, scope: Scope) -> list[Part]:
+        with self._inside(Condition(formula, scope)) as condition:
+            condition.parts = super().formula(formula, scope)
         return list(condition.parts)
 
     def term(self, term: Term, scope: Scope, parts: list[Part]) -> Term:
-        if not isinstance(term, Aggregate | Choice):
-            return super().term(term, scope, parts)
-        outer, self.current = self.current, Condition(term, scope)
-        result = super().term(term, scope, parts)
-        self.current.parts = parts[-1:]
-        outer.inner.append(self.current)
-        self.current = outer
+        if isinstance(term, Aggregate | Choice):
+            with self._inside(Condition(term, scope)) as condition:
+                result = super().term(term, scope, parts)
+                condition.parts = parts[-1:]
+            return result
+        name, *args = term if isinstance(term, tuple) else (term,)
+        if type(name) is str and name in self.macros and len(args) == len(self.functions[name].parameters):
+            return self._use(Use(self.functions[name], tuple(self.pattern(arg, scope, parts) for arg in args)), parts)
+        return super().term(term, scope, parts)
+
+    def _use(self, use: Use, parts: list[Part]) -> Var:
+        """Unlike the compiler, this gives the result a variable, so that it can be shown."""
+        scope = {variable: variable for variable in variables_in(use.args)}
+        with self._inside(Condition(use, scope)) as condition:
+            value = super().term((use.definition.name, *use.args), scope, condition.parts)
+            condition.parts.append(Equal((result := self.fresh(), value)))
+        parts += condition.parts
         return result
 
 

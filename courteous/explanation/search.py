@@ -4,12 +4,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from courteous.compiler.passes.flatten import Absent, Either, Part, Reduction, part_variables
-from courteous.compiler.program import Atom, Check, Each, Equal
+from courteous.compiler.passes.unnest import _OF_NOTHING
+from courteous.compiler.program import Atom, Check, Equal
 from courteous.compiler.runtime.aggregates import AGGREGATES
-from courteous.compiler.runtime.table import BUILTINS
-from courteous.compiler.runtime.values import SET, ComputationError, Row, Value
+from courteous.compiler.runtime.relations import attempt
+from courteous.compiler.runtime.values import Row, Value
+from courteous.compiler.steps import run_step
 from courteous.compiler.syntax.tree import Var
-from courteous.compiler.terms import evaluate, match, substitute, variables_in
+from courteous.compiler.terms import evaluate, is_pattern, match, substitute, variables_in
 from courteous.explanation.evidence import FALSE, TRUE, Evidence
 from courteous.explanation.plans import Move, Planner
 from courteous.explanation.rulebook import Rulebook
@@ -18,7 +20,6 @@ Binding = dict[Any, Any]  # variables' values; and, by the id of each `or` and `
 Instance = tuple[Binding, int]  # with its truth
 Wanted = frozenset[Any]
 _Plan = list[tuple[Move, Wanted, bool]]  # with what matters after each move, and whether that may repeat
-_OF_NOTHING = {"count": 0, "sum": 0, "setofall": (SET,)}
 
 
 class Search:
@@ -87,31 +88,18 @@ class Search:
         elif isinstance(part, Either):
             branches = enumerate(move.branches)
             found = (each for n, branch in branches for each in self.solve(branch, {**binding, id(part): n}, wanted))
-        else:
-            try:
-                pattern, values = self._compute(part, binding)
-            except ComputationError:  # another condition is false, or else the engine would have stopped
-                return
-            found = [(b, TRUE) for value in values if (b := match(pattern, value, binding)) is not None]
+        elif isinstance(part, Reduction):
+            groups = attempt(self._reduce, part, binding) or ()
+            found = [(b, TRUE) for row in groups if (b := match(part.args, row, binding)) is not None]
+        else:  # where a computation fails, another condition is false, or else the engine would have stopped
+            if isinstance(part, Equal) and not binding.keys() >= {*variables_in(part.args[1])}:
+                part = Equal(part.args[::-1])
+            if isinstance(part, Equal) and not is_pattern(part.args[0]):
+                part = Check("equals", part.args)
+            found = [(each, TRUE) for each in run_step(part, binding)]
         for extended, its_truth in found:
             if its_truth:
                 yield extended, min(truth, its_truth)
-
-    def _compute(self, part: Part, binding: Binding) -> tuple[Any, Iterable[Any]]:
-        """A pattern, and the values to match it with."""
-        match part:
-            case Reduction():
-                return part.args, self._reduce(part, binding)
-            case Check(name, args, positive):
-                return positive, [bool(BUILTINS[name].implementation(*evaluate(args, binding)))]
-            case Each(name, args):
-                return args[0], BUILTINS[name].implementation(*evaluate(args[1:], binding))
-        assert isinstance(part, Equal)
-        left, right = (
-            evaluate(side, binding) if all(variable in binding for variable in variables_in(side)) else side
-            for side in part.args
-        )
-        return (right, [left]) if variables_in(right) else (left, [right])
 
     def _reduce(self, part: Reduction, binding: Binding) -> list[Row]:
         key = substitute(part.keys, binding)

@@ -59,7 +59,7 @@ def with_values(values: dict[str, Value]) -> str:
 
 def condition_text(condition: Condition, binding: Binding | None = None) -> str:
     """As it was written; with a binding, with values in place of its variables."""
-    source = _filled(condition.source, values_in(condition.scope, binding)) if binding else condition.source
+    source = _filled(condition.source, values_in(condition.scope, binding) if binding else {})
     return _as_written(write_formula(source) if isinstance(source, Formula) else write_term(source))
 
 

@@ -56,6 +56,36 @@ def test_a_new_rule_that_ties_is_reported_as_a_conflict():
     assert [str(each) for each in between(OLD, new).conflicts] == ["discount(o2, 8) against discount(o2, 9)"]
 
 
+def test_priorities_that_now_run_both_ways():
+    groups = between(OLD, OLD + "overrides(big, gold).").groups
+    assert groups[0].lines(examples=1) == [
+        "discount/2: 1 removed",
+        "  was given by <gold> [old:2]",
+        "  now in a tie, by priorities that run both ways, with <big> [new:3]",
+        "  the priority big > gold is new",
+        "  to settle it, remove one of the two priorities",
+        "    discount(o1, 10)",
+    ]
+
+
+def test_a_row_is_altered_only_where_its_first_columns_are_a_key():
+    rules = "bill(?O, ?T * 2, ?T * 3) <- order(?O, ?, ?T). size(?K, ?T * 2) <- order(?, ?K, ?T)."
+    groups = between(rules, rules.replace("* 2", "* (if ?T = 60 then 4 else 2)")).groups
+    assert [(group.kind, str(group.changes[0])) for group in groups] == [
+        ("altered", "bill(o3, 120, 180) -> bill(o3, 240, 180)"),
+        ("added", "size(basic, 240)"),
+        ("removed", "size(basic, 120)"),
+    ]
+
+
+@pytest.mark.parametrize("factor", ["2.0", "2.125", "(if ?T = 7 then none else 2)"])
+def test_large_tables_are_compared_in_arrow_with_the_same_result(factor):
+    rule = "bill(?O, if ?T < 9 then {} else ?T) <- order(?O, ?, ?T). same(?O) <- order(?O, ?, ?)."
+    facts = {"order": [(f"o{n}", "gold", n) for n in range(1500)]}
+    found = [str(between(rule.format(2), rule.format(factor), facts, engine=each)) for each in ("duckdb", "python")]
+    assert found[0] == found[1]
+
+
 def test_a_deleted_mutex():
     groups = between(OLD, OLD.replace("mutex", "% mutex")).groups
     assert {(group.kind, group.settlements) for group in groups} == {("added", ("a mutex is deleted [old:4]",))}
@@ -120,4 +150,4 @@ def test_random_changes_against_the_definition(random):
             assert sorted(found) == sorted(text(literal) for literal in lone if literal[0] != "overrides")
         for literal, _, other, cause in sides:
             if other is None:
-                assert (cause.verb == "tied") == (str(literal) in map(text, theirs.conflicts))
+                assert (cause.verb in ("tied", "deadlocked")) == (str(literal) in map(text, theirs.conflicts))

@@ -132,7 +132,7 @@ def test_an_undefined_literal_shows_the_cycle(engine):
         (
             "<a> p. <b> neg p. overrides(a, b). overrides(b, a).",
             "p",
-            "the priority runs both ways, so neither side is concluded; remove one direction",
+            "but it ties with <b>, which gives neg p, as each overrides the other",
         ),
         (
             "n(1). n(2). <v(?N)> p(?N) <- n(?N). mutex p(?A) and p(?B). overrides(v(?A), v(?B)) <- ?A > ?B.",
@@ -143,6 +143,45 @@ def test_an_undefined_literal_shows_the_cycle(engine):
     ],
 )
 def test_each_kind_of_condition(rules, query, line):
+    assert line in lines(rules, query)
+
+
+def test_priorities_that_run_both_ways_are_no_tie_where_a_third_rule_wins():
+    rules = "<a> p. <b> neg p. <c> neg p. overrides(a, b). overrides(b, a). overrides(c, a)."
+    assert explained(rules, "p").reason == "p is not concluded: <a> applies, but it loses to <c>, which gives neg p"
+
+
+def test_functions_that_are_written_out_in_place_keep_their_names(engine):
+    rules = """\
+define vat = 0.19.
+define gross(?Net) = ?Net * (1 + vat).
+define fee(?Net) = if gross(?Net) > 200 then 0 else 5.
+net(100). pay(fee(?N)) <- net(?N).
+"""
+    expected = """
+        pay(5) is concluded
+        └─ the rule on line 4 applies, with ?N = 100  [r:4]
+           ├─ net(100) is a fact  [r:4]
+           └─ fee(100) is 5  [r:3]
+              └─ (if gross(?Net) > 200 then 0 else 5) is 5
+                 └─ gross(?Net) > 200 fails: 119 > 200 is false
+                    └─ gross(100) is 119  [r:2]
+                       ├─ vat is 0.19  [r:1]
+                       └─ 100 * (1 + 0.19) is 119
+    """
+    says(rules, "pay(?)", expected, engine=engine)
+
+
+@pytest.mark.parametrize(
+    ("rules", "query", "line"),
+    [
+        ("define top(?K) = max(?N for n(?K, ?N)). n(a, 1). k(b). p(top(?K)) <- k(?K).", "p(?)", "top(b) has no value"),
+        ("define pair(?X) = f(?X, 1). n(f(a, 1)). p(?X) <- n(pair(?X)).", "p(?)", "pair(a) is f(a, 1)"),
+        ("define half(?X) = ?X / 2.", "half(3, ?Y)", "half(3) is 1.5"),
+        ("define cap = 3. n(4). p <- n(?X) and naf ?X < cap.", "p", "cap is 3"),
+    ],
+)
+def test_each_use_of_a_function(rules, query, line):
     assert line in lines(rules, query)
 
 

@@ -1,5 +1,6 @@
 import click
 
+from courteous.checking import Report
 from courteous.cli._options import Job, job_options, rules_argument
 from courteous.cli._output import report, write
 
@@ -20,7 +21,10 @@ def _counted(number: int, noun: str) -> str:
 @job_options
 def command(job: Job, strict: bool) -> None:
     """Report every error and likely mistake, and how the rules recur."""
-    found = job.rules.check(job.facts, **job.options)
+    finish(job.rules.check(job.facts, **job.options), strict)
+
+
+def finish(found: Report, strict: bool = False) -> None:
     for finding in found.findings:
         report(finding)
     lines = [_MEANING[found.structure], *(f"  {cycle}" for cycle in found.cycles)] if found.structure else []

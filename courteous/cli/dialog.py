@@ -10,6 +10,7 @@ import click
 from courteous.cli._input import STDIN, read_input
 from courteous.cli._options import limit_options
 from courteous.cli._output import report, write
+from courteous.cli.check import finish
 from courteous.compiler.errors import CourteousError
 from courteous.compiler.files import decode
 
@@ -31,16 +32,20 @@ _MESSAGES = re.compile(r"\s*(?:;.*\n\s*)*\(|.*?<fipa[-_]", re.DOTALL)
 @click.option(
     "--to", type=click.Choice(["text", "html", "voicexml"]), help="With -m, present each answer in this form."
 )
+@click.option("--check", is_flag=True, help="Report errors and likely mistakes in the application, and stop.")
 @click.option("--decimal-mark", type=click.Choice([".", ","]), help="In the folder's tables.")
 @click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="In the folder's tables.")
 @limit_options
-def command(app: str, moves: str | None, to: str | None, **options: Any) -> None:
+def command(app: str, moves: str | None, to: str | None, check: bool, **options: Any) -> None:
     """Hold a conversation from the profile and the rules in the folder APP."""
-    from courteous.dialog import load_application
+    from courteous.dialog import check_application, load_application
 
     if to and not moves:
         raise click.UsageError("--to needs -m")
-    application = load_application(app, report=report, **{k: v for k, v in options.items() if v is not None})
+    options = {name: value for name, value in options.items() if value is not None}
+    if check:
+        finish(check_application(app, **options))
+    application = load_application(app, report=report, **options)
     if moves:
         _answer(application, moves, to)
     else:

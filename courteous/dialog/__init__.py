@@ -4,7 +4,7 @@ manager = Manager(load_application("samples/stock-trading", effectors={"placeOrd
 reply = manager.answer(read_dmml(text))
 """
 
-from courteous.dialog.application import Application, load_application
+from courteous.dialog.application import Application, check_application, load_application
 from courteous.dialog.dmml import Act, Dmml, Move, Profile, read_dmml
 from courteous.dialog.manager import Manager
 from courteous.dialog.messages import from_messages, to_messages
@@ -21,6 +21,7 @@ __all__ = [
     "Profile",
     "Schemas",
     "Terminal",
+    "check_application",
     "from_messages",
     "load_application",
     "present",

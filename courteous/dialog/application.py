@@ -6,6 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Unpack
 
+from courteous.checking import Report, check
 from courteous.compiler.analysis.graphs import components, reachable
 from courteous.compiler.analysis.survey import Survey
 from courteous.compiler.errors import CourteousError, InputError
@@ -27,7 +28,7 @@ from courteous.dialog.retelling import private_predicates
 from courteous.dialog.secrecy import Secrecy
 from courteous.problem import Problem
 from courteous.rules import Rules, load
-from courteous.settings import Options, Settings
+from courteous.settings import Options, Settings, ignore
 from courteous.situated import Callables, Effectors
 from courteous.tables import Facts
 
@@ -59,6 +60,14 @@ def load_application(
         return Application(profiles, rules, tables, effectors=effectors, folder=str(path.parent), **options)
     except CourteousError as error:
         raise error.of(replace(each, place=_quoted(each.place, source)) for each in error.diagnostics) from None
+
+
+def check_application(folder: str | PathLike[str], **options: Unpack[Options]) -> Report:
+    """What `Rules.check` finds, once the profile's fields are defined."""
+    try:
+        return check(load_application(folder, **options | Options(report=ignore)).problem)
+    except InputError as error:
+        return Report(list(error.diagnostics), "", [])
 
 
 def _quoted(place: Place | None, source: Source) -> Place | None:

@@ -78,3 +78,12 @@ def test_errors_say_where(cli):
 )
 def test_lines_while_a_question_is_open(line, answer):
     assert talk(trading()[0], LOGON, "buy", line)[-1].startswith(answer)
+
+
+def test_an_application_is_checked_with_its_fields_defined(cli):
+    done = cli("dialog", TRADING, "--check")
+    assert (done.returncode, done.stdout.splitlines()[-1]) == (0, "0 errors, 0 warnings.")
+    profile = (TRADING / "profile.dmml").read_text()
+    rules = "buy_price(1) <- buy_quantty(5).\n"
+    done = cli("dialog", ".", "--check", files={"profile.dmml": profile, "rules.clp": rules})
+    assert done.returncode == 2 and "buy_quantity" in done.stderr

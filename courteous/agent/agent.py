@@ -12,8 +12,8 @@ from courteous.agent.files import Files
 from courteous.agent.knowledge import Change, Knowledge
 from courteous.agent.policy import ANONYMOUS, DEFAULT_NAME, NotUnderstoodError, Policy, RefusedError
 from courteous.agent.post import Collector, Peer, Post
+from courteous.agent.proposals import Proposals
 from courteous.agent.reasoner import Reasoner
-from courteous.agent.recent import Recent
 from courteous.agent.request import Request
 from courteous.agent.resident import Resident
 from courteous.agent.router import Router
@@ -109,9 +109,9 @@ class Agent:
         self.knowledge = Knowledge(files, policy, store)
         self.reasoner = Reasoner(self.knowledge, settings, self.runner)
         self._shortcut = shortcut.Shortcut(self.reasoner)
-        self.post = Post(policy.bounds)
+        self.post = Post(policy.bounds, self.runner, store)
         self.router = Router(self)
-        self.proposals = Recent[tuple[str, str, str], bidding.Proposal](policy.bounds.agents)
+        self.proposals = Proposals(policy.bounds, store)
         self.received = 0
         self.residents: list[str] = []
 
@@ -123,7 +123,8 @@ class Agent:
             request = Request(self, message, owner, None)
             try:
                 self.router.add(subscription := await subscribing.read_subscription(request), number)
-                await subscription.refresh(quietly=True)
+                # A request-when that is still stored is not done yet, and its condition may have come to hold.
+                await subscription.refresh(quietly=message.act != "request-when")
             except CourteousError as error:
                 self.router.remove([each for each in self.router.of(owner) if each.number == number])
                 store.remove_subscriptions([number]) if store else None
@@ -141,6 +142,8 @@ class Agent:
     async def receive(self, message: Message | Malformed, peer: Peer) -> None:
         """Whoever calls this has made sure that the message comes from `peer`."""
         self.received += 1
+        if self.policy.names_are_proved:
+            message = self._without_forgery(message, peer)
         if isinstance(message, Malformed):
             error = message.error
             refusal = error if isinstance(error, RefusedError) else NotUnderstoodError.of(error.diagnostics)
@@ -158,6 +161,14 @@ class Agent:
                 except CourteousError as error:
                     Request(self, message._replace(receivers=(self.identity,)), peer.name, peer).fail(error)
         self.runner.start()
+
+    def _without_forgery(self, message: Message | Malformed, peer: Peer) -> Message | Malformed:
+        """A sender can make an answer say anything, and with :reply-to another agent would take that for our word."""
+        said = message.partial if isinstance(message, Malformed) else message
+        if all(each.name == peer.name for each in said.reply_to) or peer.name in self.policy.admins:
+            return message
+        refusal = RefusedError("only an agent named with --admin may have its answers sent to another with :reply-to")
+        return Malformed(message.error if isinstance(message, Malformed) else refusal, said._replace(reply_to=()))
 
     def _forward(self, message: Message, receiver: AgentId, peer: Peer) -> None:
         name, post = receiver.name, self.post
@@ -216,13 +227,16 @@ class Agent:
 
     def reload(self, files: Mapping[str, Files]) -> None:
         self.knowledge.use(files)
+        self.reasoner.forget()
+        self._shortcut = shortcut.Shortcut(self.reasoner)
         self.router.review(list(self.router.by_owner))
         self.runner.start()
 
     def forget(self, name: str) -> None:
-        """Drop an agent's subscriptions, and what it told us privately. What it inserted stays."""
+        """Drop an agent's subscriptions and proposals, and what it told us privately. What it inserted stays."""
         self.router.remove(self.router.of(name))
         self.knowledge.forget(name)
+        self.proposals.forget(name)
         self.post.take_held(name)
 
     def part(self, peer: Peer) -> None:

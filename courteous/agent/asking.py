@@ -1,21 +1,18 @@
 """The acts that ask."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from courteous.acl.content import Question
 from courteous.acl.message import NO_EXTRAS
 from courteous.agent.knowledge import View
 from courteous.agent.layers import Fact
-from courteous.agent.plans import Relations
 from courteous.agent.policy import NotUnderstoodError
 from courteous.agent.reasoner import Ready
 from courteous.agent.request import Request, describe
 from courteous.agent.scope import Scope
 from courteous.agent.shapes import instance, name_blanks, pattern_of
-from courteous.backends.watchdog import watched
 from courteous.compiler.errors import CourteousError, InputError, LimitError, did_you_mean
-from courteous.compiler.limits import Limits
 from courteous.compiler.passes.flatten import free_variables
 from courteous.compiler.runtime.values import Row
 from courteous.compiler.syntax.clp_writer import write_formula
@@ -214,33 +211,17 @@ async def subject_of(request: Request) -> Term:
     return next(iter(await values_of(request, request.view, term)), term)
 
 
-def subjects(row: Row) -> Iterator[Any]:
-    """All that a fact is about: its arguments, and the parts of those."""
-    for value in row:
-        yield value
-        if type(value) is tuple:
-            yield from subjects(value[1:])
-
-
 async def stored_about(request: Request, view: View, subject: Term) -> list[Fact]:
-    reasoner = request.agent.reasoner
-    scope, layers = reasoner.knowledge.open(view)
-    sources = [source for group in scope.sources.values() for source in group]
-
-    def scan(relations: Relations) -> list[Fact]:
-        return [
-            (source.predicate, row)
-            for source, rows in zip(sources, relations, strict=True)
-            for row in rows
-            if subject in row or (tuple in map(type, row) and subject in subjects(row))
-        ]
-
-    def work(relations: Relations, limits: Limits) -> list[Fact]:
-        return watched(limits, scan, relations)
-
-    return await reasoner.read(
-        [layers[each.layer].relations[each.predicate] for each in sources], work, reasoner.limits
-    )
+    while True:
+        scope, layers = request.agent.knowledge.open(view)
+        found: list[Fact] = []
+        for layer, predicate, _ in (source for group in scope.sources.values() for source in group):
+            if (rows := layers[layer].relations[predicate].about(subject)) is None:
+                break
+            found += [(predicate, row) for row in rows]
+        else:
+            return found
+        await request.agent.runner.breathe()
 
 
 async def _about(request: Request) -> list[Literal]:

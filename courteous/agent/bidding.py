@@ -1,12 +1,14 @@
 """The seller's side of the contract net."""
 
 import logging
-from typing import Any, NamedTuple
+from typing import Any
 
+from courteous.acl.message import Message
 from courteous.agent.asking import UnsettledError, conflict_error, reason_for
 from courteous.agent.knowledge import PRIVATE, Home, View
 from courteous.agent.layers import Layer
 from courteous.agent.policy import NotUnderstoodError, RefusedError
+from courteous.agent.proposals import Proposal
 from courteous.agent.request import Request
 from courteous.agent.shapes import instance, pattern_of
 from courteous.agent.stating import admit, ground, sort_out
@@ -18,11 +20,6 @@ from courteous.compiler.table import Table, sorted_rows
 from courteous.compiler.terms import is_value
 
 _log = logging.getLogger(__name__)
-
-
-class Proposal(NamedTuple):
-    view: View  # with what the buyer's call stated
-    terms: list[Literal]
 
 
 def _is_anothers(request: Request, view: View, row: Row) -> bool:
@@ -104,31 +101,41 @@ async def _concluded(request: Request, view: View, question: Literal) -> list[Ro
     return buyers(answers.table)
 
 
+async def _view_of(request: Request, call: Message) -> View:
+    """What a call states holds for its conversation only."""
+    request = Request(request.agent, call, request.who, None)
+    if not call.content:
+        return request.view
+    facts, entries = await admit(request, sort_out(await request.statements(), request.author), request.view)
+    return request.view._replace(passing=(Layer(request.is_admin, facts, entries),))
+
+
+def _written(terms: list[Literal]) -> str:
+    return "\n".join(map(write_literal, terms))
+
+
 async def call_for_proposals(request: Request) -> None:
-    """What the call states holds for this conversation only."""
     request.check_deadline()
-    agent, view = request.agent, request.view
-    agent.proposals.pop(request.conversation, None)
-    if request.message.content:
-        facts, entries = await admit(request, sort_out(await request.statements(), request.author), view)
-        view = view._replace(passing=(Layer(request.is_admin, facts, entries),))
+    agent = request.agent
+    agent.proposals.drop(request.conversation)
+    view = await _view_of(request, request.message)
     terms = await _terms(request, view)
     if all(term.predicate.neg for term in terms):
         denied = f": {', '.join(map(write_literal, terms))}" * bool(terms)
         raise RefusedError(f"the rules conclude no terms for this call{denied}")
     content = request.language.write_sentences(terms)
     extras = {"reason": await reason_for(request, view, terms)} if agent.policy.reasons else {}
-    agent.proposals.keep(request.conversation, Proposal(view, terms))
+    agent.proposals.keep(request.conversation, Proposal(request.message, _written(terms)))
     request.send("propose", content, extras)
 
 
-async def _close(request: Request, proposal: Proposal, act: str) -> None:
+async def _close(request: Request, terms: list[Literal], act: str) -> None:
     """Tell the buyer, and the admins who subscribe to the terms."""
-    agent, (view, terms) = request.agent, proposal
+    agent = request.agent
     request.send(act, request.language.write_sentences(terms))
     _log.info("%s agreed to %s", request.who, ", ".join(map(write_literal, terms)))
     told = {(term.predicate, term.args): term for term in terms}
-    agent.router.route(told, True, view.ontology, request.message.sender, agent.policy.admins)
+    agent.router.route(told, True, request.message.ontology, request.message.sender, agent.policy.admins)
 
 
 async def _named_terms(request: Request) -> list[Literal]:
@@ -143,19 +150,22 @@ async def _named_terms(request: Request) -> list[Literal]:
 
 async def accept_proposal(request: Request) -> None:
     request.check_deadline()
-    proposal = request.agent.proposals.pop(request.conversation, None)
-    if proposal is None:
+    proposals = request.agent.proposals
+    if (proposal := proposals.get(request.conversation)) is None:
         raise UnsettledError("there is no open proposal in this conversation", hint="send a cfp")
-    if others := [each for each in await _named_terms(request) if each not in proposal.terms]:
-        request.agent.proposals.keep(request.conversation, proposal)
-        raise UnsettledError(f"{write_literal(others[0])} was not proposed", hint="send other terms with propose")
-    if await _terms(request, proposal.view) != proposal.terms:
+    proposed = proposal.terms.split("\n")
+    if others := [each for each in map(write_literal, await _named_terms(request)) if each not in proposed]:
+        raise UnsettledError(f"{others[0]} was not proposed", hint="send other terms with propose")
+    terms = await _terms(request, await _view_of(request, proposal.call))
+    if not proposals.drop(request.conversation):
+        raise UnsettledError("this proposal was closed over another connection", hint="send a cfp")
+    if _written(terms) != proposal.terms:
         raise UnsettledError("the terms have changed since they were proposed", hint="send the cfp again")
-    await _close(request, proposal, "inform")
+    await _close(request, terms, "inform")
 
 
 async def reject_proposal(request: Request) -> None:
-    request.agent.proposals.pop(request.conversation, None)
+    request.agent.proposals.drop(request.conversation)
 
 
 async def counter_proposal(request: Request) -> None:
@@ -165,12 +175,12 @@ async def counter_proposal(request: Request) -> None:
     if entries or not literals:
         raise NotUnderstoodError("a proposal consists of terms", hint="send rules with cfp")
     proposal = request.agent.proposals.get(request.conversation)
-    view = proposal.view if proposal else request.view
+    view = await _view_of(request, proposal.call) if proposal else request.view
     wanted = [Literal(*fact) for fact in await ground(request, view, literals)]
     terms = await _terms(request, view)
     if denied := [write_literal(term) for term in wanted if term not in terms]:
         reason = Literal(Predicate("reason", 1), (String(f"the rules do not conclude the terms {', '.join(denied)}"),))
         request.send("reject-proposal", request.language.write_sentences([reason]))
     else:
-        request.agent.proposals.pop(request.conversation, None)
-        await _close(request, Proposal(view, terms), "accept-proposal")
+        request.agent.proposals.drop(request.conversation)
+        await _close(request, terms, "accept-proposal")

@@ -72,7 +72,7 @@ class Basis:
 
 
 class Plan:
-    """`absent` are the declared inputs that nobody can have supplied."""
+    """`absent` are the declared inputs that only a table can supply."""
 
     def __init__(self, basis: Basis, shape: Shape, settings: Settings, absent: Collection[Predicate]) -> None:
         self.basis, self.shape, self._settings = basis, shape, settings
@@ -84,7 +84,7 @@ class Plan:
         self.reads = {source.predicate for source in self._sources if source}
         for predicate in self.prepared.inputs:
             if predicate in absent and predicate not in basis.feeds:
-                hint = f"the operator can supply it with --facts, or let senders state it with --open {predicate.name}"
+                hint = f"the operator can give --facts a table, even an empty one, or allow --open {predicate.name}"
                 raise InputError(f"the input {predicate} is not supplied", hint=hint)
 
     @cached_property

@@ -32,7 +32,12 @@ class Bounds:
     facts: int = 5_000_000  # that agents have stored, in all
     statements: int = 5_000  # rules and relations, in each ontology and for each sender
     agents: int = 10_000  # and ontologies, and open proposals
-    connections: int = 1_000
+    connections: int = 1_000  # on each port
+
+    @property
+    def kept_bytes(self) -> int:
+        """Of all messages for agents that are away, and again of all open proposals."""
+        return 8 * self.queue_bytes
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +49,7 @@ class Policy:
     reasons: bool = False  # attach the explanation to each answer
     stream_end: str = "eos"
     bounds: Bounds = field(default_factory=Bounds)
+    names_are_proved: bool = False  # by tokens, so that agents may trust what they are sent
 
     def __post_init__(self) -> None:
         if self.stream_end not in ("eos", "sorry"):

@@ -1,12 +1,20 @@
 """Who is connected, and how to reach them."""
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
 from collections import deque
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from courteous.acl.message import AgentId, Message
 from courteous.agent.policy import ANONYMOUS, Bounds
 from courteous.agent.recent import Recent
+from courteous.agent.runner import Runner
+
+if TYPE_CHECKING:
+    from courteous.agent.store import Store
+
+_SAVING = f"{ANONYMOUS}saving"  # a lane that is no agent's
 
 
 class Peer(ABC):
@@ -46,14 +54,17 @@ class Courier(Protocol):
 
 
 class Post:
-    def __init__(self, bounds: Bounds) -> None:
-        self.bounds = bounds
+    def __init__(self, bounds: Bounds, runner: Runner, store: Store | None) -> None:
+        self.bounds, self._runner, self._store = bounds, runner, store
         self.peers: dict[str, Peer] = {}
         self.courier: Courier | None = None
         self.remote = Recent[str, AgentId](bounds.agents)  # agents that came over HTTP
         self.absent = Recent[str, bool](bounds.agents)  # agents that have been connected
         self._held: dict[str, deque[Message]] = {}
         self._held_size = 0
+        for name, message in store.held() if store else ():
+            self.absent.keep(name, True)
+            self._keep(name, message)
 
     def knows(self, name: str) -> bool:
         return name in self.peers or name in self.remote or name in self.absent
@@ -87,20 +98,34 @@ class Post:
     def hold(self, name: str, message: Message) -> bool:
         """Keep a message for an agent that is away. False if there is no room."""
         held = self._held.setdefault(name, deque())
-        if len(held) >= self.bounds.queue_messages or self._held_size > 8 * self.bounds.queue_bytes:
+        if len(held) >= self.bounds.queue_messages or self._held_size > self.bounds.kept_bytes:
             return False
         self.hold_anyway(name, message)
         return True
 
     def hold_anyway(self, name: str, message: Message) -> None:
+        self._keep(name, message)
+        if self._store and not name.startswith(ANONYMOUS):
+            self._store.hold(name, message)
+            if not self._runner.backlog(_SAVING):  # one write for all the subscribers that a change wakes
+                self._runner.queue(_SAVING, self._save)
+                self._runner.start()
+
+    async def _save(self) -> None:
+        if self._store:
+            self._store.save_held()
+
+    def _keep(self, name: str, message: Message) -> None:
         self._held.setdefault(name, deque()).append(message)
         self._held_size += size_of(message)
 
     def take_held(self, name: str) -> deque[Message]:
         held = self._held.pop(name, deque())
+        if held and self._store:
+            self._store.release(name)
         self._held_size -= sum(map(size_of, held))
         return held
 
 
 def size_of(message: Message) -> int:
-    return len(message.content) + 300
+    return 300 + sum([len(part) for part in (*message, *message.extras.values()) if type(part) is str])

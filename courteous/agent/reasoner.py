@@ -49,6 +49,11 @@ class Reasoner:
         self._bases = Recent[Slice, Basis](_MOST_PLANS // 8)
         self._checked = Recent[Slice, bool](_MOST_PLANS)
 
+    def forget(self) -> None:
+        """Drop what was compiled, which holds on to the files that it was compiled from."""
+        for cache in (self._by_scope, self._by_slice, self._bases, self._checked):
+            cache.clear()
+
     def ready_now(self, view: View, formula: Formula) -> Ready | tuple[Slice, Shape]:
         """Or else what has to be compiled first."""
         scope, layers = self.knowledge.open(view)
@@ -72,7 +77,8 @@ class Reasoner:
 
     async def _compile(self, part: Slice, shape: Shape) -> Plan:
         policy, basis = self.knowledge.policy, await self._basis(part)
-        absent = [] if policy.admins else [each for each in part.files.declared if each.name not in policy.open]
+        provided = policy.open.union(*(entry.decides for entry in part.trusted))
+        absent = [each for each in part.files.declared if each.name not in provided]
         return await self.aside(lambda: Plan(basis, shape, self.settings, absent), (part, shape))
 
     async def aside(self, work: Callable[[], Result], key: object = None) -> Result:

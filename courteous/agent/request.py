@@ -15,6 +15,7 @@ from courteous.agent.knowledge import View
 from courteous.agent.layers import is_fact
 from courteous.agent.policy import NotUnderstoodError, RefusedError, author_of
 from courteous.agent.post import Peer
+from courteous.agent.proposals import Conversation
 from courteous.agent.spelling import respell
 from courteous.compiler.errors import CourteousError, InputError
 from courteous.compiler.limits import Limits
@@ -56,7 +57,7 @@ class Request:
         return author_of(self.who)
 
     @property
-    def conversation(self) -> tuple[str, str, str]:
+    def conversation(self) -> Conversation:
         return self.who, self.message.ontology, self.message.conversation_id
 
     @property

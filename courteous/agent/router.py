@@ -7,14 +7,13 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from courteous.acl.message import AgentId
-from courteous.agent.asking import subjects
 from courteous.agent.knowledge import PRIVATE, Change
-from courteous.agent.layers import Fact
+from courteous.agent.layers import Fact, subjects
 from courteous.agent.patterns import Patterns
 from courteous.agent.policy import ANONYMOUS, RefusedError
 from courteous.agent.subscription import ABOUT, STORED, TOLD, Key, Subscription, Told
 from courteous.agent.watches import Watch
-from courteous.compiler.errors import CourteousError, LimitError
+from courteous.compiler.errors import CourteousError, InputError, LimitError
 from courteous.compiler.syntax.tree import Literal
 
 if TYPE_CHECKING:
@@ -132,6 +131,8 @@ class Router:
             try:
                 if self.has(subscription):
                     await job()
+            except InputError as error:  # someone's bad fact, which must not end another's subscription
+                subscription.stumble(error)
             except CourteousError as error:
                 self.end([subscription], error)
 

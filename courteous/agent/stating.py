@@ -11,9 +11,11 @@ from courteous.agent.policy import NotUnderstoodError, RefusedError
 from courteous.agent.request import Request
 from courteous.agent.scope import Scope, is_builtin
 from courteous.agent.shapes import pattern_of
+from courteous.agent.vetting import vet
 from courteous.compiler.errors import InputError
 from courteous.compiler.kinds import DECLARED, of_values
 from courteous.compiler.passes.flatten import function_predicate
+from courteous.compiler.runtime.table import Sort
 from courteous.compiler.runtime.values import LIST, show
 from courteous.compiler.syntax.clp_writer import write_literal, write_statement
 from courteous.compiler.syntax.tree import (
@@ -29,6 +31,9 @@ from courteous.compiler.syntax.tree import (
 )
 from courteous.compiler.syntax.walk import find
 from courteous.compiler.terms import is_pattern, is_value, match, variables_in
+from courteous.tables.fields import BLANK
+
+_COMPUTED = {Sort.NUMBER: "number", Sort.DATE: "date"}
 
 
 class Stated(NamedTuple):
@@ -76,11 +81,15 @@ def _predicates(literals: Sequence[Literal]) -> list[Predicate]:
 
 
 def check_types(scope: Scope, facts: Sequence[Fact]) -> None:
-    for predicate, row in facts if scope.files.declared else ():
-        declaration = scope.files.declared.get(predicate._replace(neg=False))
-        for column, value in zip(declaration.columns, row, strict=True) if declaration else ():
-            if column.type and not of_values([value]).sorts & DECLARED[column.type].sorts:
-                raise RefusedError(f"the {column.name} of {show(predicate.name)} is a {column.type}, not {show(value)}")
+    """One fact with text where our rules compute would fail everyone's questions."""
+    files = scope.files
+    for predicate, row in facts:
+        if predicate.arity not in files.arities.get(predicate.name, ()):
+            continue
+        for field, value in zip(files.problem.schema.shape(predicate._replace(neg=False)).fields, row, strict=True):
+            wanted = field.type or (_COMPUTED.get(field.expects, "") if field.computed and value != BLANK else "")
+            if wanted and not of_values([value]).sorts & DECLARED[wanted].sorts:
+                raise RefusedError(f"column {field.name} of {show(predicate.name)} is a {wanted}, not {show(value)}")
 
 
 async def ground(request: Request, view: View, literals: Sequence[Literal]) -> list[Fact]:
@@ -154,6 +163,8 @@ async def _add(request: Request, home: Home) -> None:
     request.check_deadline()
     stated = sort_out(await request.statements(), request.author)
     facts, entries = await admit(request, stated, request.view)
+    if entries and home.kind == SHARED and request.agent.policy.open:
+        await vet(request, facts, entries)
     layer = request.agent.knowledge.layers.get(home) or Layer(False)
     facts = [fact for fact in dict.fromkeys(facts) if fact not in layer]
     request.agent.commit([Change(home, True, facts, [e for e in entries if e not in layer.outline.entries])], request)

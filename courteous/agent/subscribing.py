@@ -124,7 +124,7 @@ async def cancel(request: Request) -> None:
     if inner_act(text):
         inner = Request(request.agent, message._replace(reply_with=""), request.who, None).inner(text).message
     ending = [each for each in router.of(request.who) if _names(message, inner, each)]
-    withdrawn = request.agent.proposals.pop(request.conversation, None) if message.act == "cancel" else None
+    withdrawn = message.act == "cancel" and request.agent.proposals.drop(request.conversation)
     if not (ending or withdrawn):
         error = InputError if request.is_fipa else RefusedError
         raise error("you have no such subscription", hint="name it with :in-reply-to or :conversation-id")

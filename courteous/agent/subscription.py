@@ -9,6 +9,7 @@ from courteous.acl.message import AgentId, Message
 from courteous.agent.asking import Answer
 from courteous.agent.layers import Fact
 from courteous.agent.request import Request
+from courteous.compiler.errors import InputError
 from courteous.compiler.runtime.values import Row
 from courteous.compiler.syntax.tree import (
     Literal,
@@ -53,6 +54,10 @@ class Subscription(ABC):
 
     @abstractmethod
     async def on_stored(self, told: Told, comes: bool, teller: AgentId | None) -> None: ...
+
+    def stumble(self, error: InputError) -> None:
+        """Say that a change could not be worked out. The subscription goes on."""
+        self.request.fail(error)
 
     def is_current(self) -> bool:
         """False if the rules that it depends on may have changed."""

@@ -14,7 +14,7 @@ from courteous.agent.reasoner import Ready
 from courteous.agent.request import Request
 from courteous.agent.shapes import instance, pattern_of
 from courteous.agent.subscription import STORED, TOLD, Key, Subscription, Told
-from courteous.compiler.errors import LimitError
+from courteous.compiler.errors import InputError, LimitError
 from courteous.compiler.runtime.relations import StoredRelation
 from courteous.compiler.runtime.values import LIST, SET
 from courteous.compiler.syntax.tree import (
@@ -79,6 +79,10 @@ class Watch(Subscription):
     def is_current(self) -> bool:
         ready = self.request.agent.reasoner.ready_now(self.request.view, self.asked.formula)
         return isinstance(ready, Ready) and ready.plan is self.plan
+
+    def stumble(self, error: InputError) -> None:
+        self._rows = None  # so that the next refresh works everything out, and makes up for what was missed
+        super().stumble(error)
 
     def _follow(self, ready: Ready) -> None:
         """Ask the router for the facts that can change the answers."""
@@ -192,7 +196,11 @@ class Watch(Subscription):
             if assumed := [each for each in others if each[0].name in read]:
                 view = view._replace(passing=(Layer(False, assumed),))
             formula = conjoin(*(Test("equals", pair) for pair in zip(literal.args, row, strict=True)), rest)
-            answers = await self.request.agent.reasoner.ask(view, formula)
+            try:
+                answers = await self.request.agent.reasoner.ask(view, formula)
+            except InputError as error:  # the message's other facts still count
+                self.request.fail(error)
+                continue
             found += self.asked.answers(answers.variables, answers.rows)
         return [written if answer == Literal(*fact) else answer for answer in dict.fromkeys(found)]
 

@@ -32,6 +32,16 @@ def _bounds(given: tuple[str, ...]) -> "Bounds":
     return Bounds(**values)
 
 
+def _allow_open_files(connections: int) -> None:
+    """The usual limit of 1,024 is below what the two ports may take."""
+    with suppress(ImportError, ValueError, OSError):
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= soft < (wanted := 2 * connections + 1024):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted if hard < 0 else min(wanted, hard), hard))
+
+
 @click.command("serve", context_settings={"default_map": {"timeout": 10, "max_memory": "1G"}})
 @click.option("--db", type=FILE, help="Keep what agents store in this SQLite file.")
 @click.option("--host", default="127.0.0.1", show_default=True, help="Any but loopback needs --tokens.")
@@ -69,6 +79,7 @@ def command(
     tls = tls_context(tls_cert, tls_key) if tls_cert else None
     network = Network(host, port, tcp_port, read_tokens(tokens) if tokens else {}, tls, allow_post)
     policy = replace(setup.policy, bounds=_bounds(limits))
+    _allow_open_files(policy.bounds.connections)
     routes = []
     if dialog:
         from courteous.dialog import web

@@ -47,6 +47,7 @@ class Decisions:
     def __init__(self, agent: Agent, access: Access) -> None:
         self.agent, self.access = agent, access
         self._readers = Recent[tuple[Scope, frozenset[str]], tuple[list[Predicate], CaseReader]](256)
+        self._files = agent.knowledge.files
 
     def routes(self) -> list[web.RouteDef]:
         return [web.post("/decide", self.decide), web.post("/explain", self.explain)]
@@ -93,7 +94,8 @@ class Decisions:
         # What nobody has supplied is the caller's to supply. To any other predicate it adds as a sender does.
         supplied, offered = Layer(trusted=True), Layer(view.who in self.agent.policy.admins)
         for predicate, rows in zip(predicates, relations, strict=True):
-            stored = any(layer.relations.get(each) for layer in layers for each in (predicate, predicate.complement))
+            sources = scope.sources.get(predicate.name, ())
+            stored = any(layers[each.layer].relations.get(each.predicate) for each in sources)
             is_input = predicate in scope.files.problem.inputs and not (stored or scope.is_decided(predicate))
             if not (is_input or offered.outline.trusted) and (objection := scope.ours.objection_to_facts(predicate)):
                 raise objection
@@ -106,6 +108,9 @@ class Decisions:
         return view._replace(passing=(supplied, offered) if predicates else ()), formula
 
     def _reader(self, scope: Scope, names: frozenset[str]) -> tuple[list[Predicate], CaseReader]:
+        if self._files is not self.agent.knowledge.files:  # the readers would keep the old ones in memory
+            self._files = self.agent.knowledge.files
+            self._readers.clear()
         if found := self._readers.find((scope, names)):
             return found
         schema = scope.files.problem.schema

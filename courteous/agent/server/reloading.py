@@ -1,6 +1,7 @@
 """Follows edits to the operator's files."""
 
 import asyncio
+import gc
 import logging
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -48,9 +49,13 @@ class Reloader:
                 if self._stamps() != seen:
                     continue
                 agent.reload(files)
+                gc.collect()  # the old rules and tables are in cycles, which a server seldom collects
                 _log.info("reloaded the rules")
                 self.is_broken = False
             except CourteousError as error:
                 _log.error("%s\nthe rules were not reloaded, and the old ones are still serving", error)
+                self.is_broken = True
+            except Exception:  # later edits must still be followed
+                _log.exception("an internal error stopped the reload, and the old rules are still serving")
                 self.is_broken = True
             self._loaded = seen

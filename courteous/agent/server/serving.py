@@ -6,7 +6,7 @@ import socket
 import ssl
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from aiohttp import web
@@ -16,6 +16,7 @@ from courteous.agent.agent import Agent
 from courteous.agent.policy import Policy
 from courteous.agent.resident import Resident
 from courteous.agent.server.courier import Courier
+from courteous.agent.server.crowding import BoundedServer
 from courteous.agent.server.decisions import Decisions
 from courteous.agent.server.guard import guard, json_response
 from courteous.agent.server.playground import Playground
@@ -82,6 +83,20 @@ def _address(listening: socket.socket) -> str:
     return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
 
 
+async def _serve_http(
+    stack: AsyncExitStack, app: web.Application, listening: socket.socket, tls: ssl.SSLContext | None, most: int
+) -> None:
+    inner = web.AppRunner(app)
+    await inner.setup()
+    stack.push_async_callback(inner.cleanup)
+    assert inner.server
+    server = BoundedServer(inner.server, most, access_log=None, keepalive_timeout=75)
+    runner = web.ServerRunner(server, shutdown_timeout=0.5)
+    await runner.setup()
+    stack.push_async_callback(runner.cleanup)
+    await web.SockSite(runner, listening, ssl_context=tls).start()
+
+
 @asynccontextmanager
 async def serving(
     sources: Sources,
@@ -99,9 +114,10 @@ async def serving(
         files = sources.load()
         http = stack.enter_context(_bind(network.host, network.port, "--port"))
         tcp = stack.enter_context(_bind(network.host, network.tcp_port, "--tcp-port"))
-        if store := Store(database) if database else None:
+        if store := None if database is None else Store(database):
             stack.callback(store.close)
-        agent = Agent(files, policy, settings, scheduler, store)
+        agent = Agent(files, replace(policy, names_are_proved=access.needs_tokens), settings, scheduler, store)
+        del files  # so that a reload frees them
         agent.post.courier = courier = Courier(network.allow_post, policy.bounds, agent.router.unreachable)
         stack.callback(courier.stop)
         stack.callback(scheduler.stop)
@@ -116,10 +132,7 @@ async def serving(
         app.add_routes([web.get("/health", health), *routes])
         for part in (Posting(agent, scheduler, access, courier), Decisions(agent, access), Playground(agent, access)):
             app.add_routes(part.routes())
-        runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.5, keepalive_timeout=75)
-        await runner.setup()
-        stack.push_async_callback(runner.cleanup)
-        await web.SockSite(runner, http, ssl_context=network.tls).start()
+        await _serve_http(stack, app, http, network.tls, policy.bounds.connections)
         listener = Listener(agent, scheduler, access)
         stack.callback(listener.close)
         stack.callback((await asyncio.start_server(listener.accept, sock=tcp, ssl=network.tls)).close)

@@ -1,13 +1,11 @@
 import base64
-import shutil
 import ssl
-import subprocess
 
 import pytest
+import trustme
 
 from courteous import InputError
 from courteous.agent.access import read_tokens
-from tests.conftest import require
 from tests.courteous.agent.support import BOOKSTORE, ORDERS, Server, gist
 
 ANN, ROOT = "a" * 20, "r" * 20
@@ -88,13 +86,14 @@ def test_a_bad_file_of_tokens(tmp_path, text):
 
 
 def test_tls(tmp_path, cli):
-    require(shutil.which("openssl"), "openssl is missing")
-    request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -keyout key.pem -out cert.pem"
-    names = ["-subj", "/CN=localhost", "-addext", "subjectAltName=IP:127.0.0.1"]
-    subprocess.run(["openssl", *request.split(), *names], cwd=tmp_path, check=True, capture_output=True)
+    authority = trustme.CA()
+    issued = authority.issue_cert("127.0.0.1")
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    issued.cert_chain_pems[0].write_to_path(tmp_path / "cert.pem")
+    issued.private_key_pem.write_to_path(tmp_path / "key.pem")
     (tmp_path / "tokens").write_text(TOKENS)
     with Server(tmp_path, "--tls-cert", "cert.pem", "--tls-key", "key.pem", "--tokens", "tokens") as server:
-        assert server.http("/health", context=ssl.create_default_context(cafile=tmp_path / "cert.pem"))[0] == 200
+        assert server.http("/health", context=ssl.create_default_context(cafile=tmp_path / "ca.pem"))[0] == 200
         send = ["send", "--to", server.port, "--token", ANN, "(evaluate :content (+ 1 2))"]
-        assert cli(*send, "--tls-ca", "cert.pem").stdout == "(reply :sender courteous :receiver ann :content 3)\n"
+        assert cli(*send, "--tls-ca", "ca.pem").stdout == "(reply :sender courteous :receiver ann :content 3)\n"
         assert "certificate verify failed" in cli(*send, "--tls").stderr

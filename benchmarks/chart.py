@@ -9,7 +9,8 @@ def bar_chart(title: str, bars: list[tuple[str, float]]) -> str:
     """An SVG of ratios, with a line at 1."""
     unit, height = _WIDTH / max(1.0, *(ratio for _, ratio in bars)), _TOP + _ROW * len(bars) + 28
     parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="780" height="{height}" font-family="sans-serif" font-size="13">',
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="780" height="{height}"'
+        ' font-family="sans-serif" font-size="13">',
         '<rect width="100%" height="100%" fill="white"/>',
         f'<path d="M{_LEFT + unit:.0f} {_TOP - 6}V{height - 26}" stroke="#999" stroke-dasharray="4 3"/>',
         f'<text x="{_LEFT + unit:.0f}" y="{height - 10}" text-anchor="middle" fill="#555">hand-written</text>',

@@ -170,7 +170,8 @@ def decision_table(count: int) -> Workload:
     cells = product(range(count // 50), range(10), range(5))
     tariff = {cell: random.randint(1, 900) for cell in cells}
     lines = [
-        f"<row{n}> fee(?P, {fee}) <- parcel(?P, z{zone}, s{service}, ?W) and ?W >= {10 * band} and ?W < {10 * band + 10}."
+        f"<row{n}> fee(?P, {fee}) <- parcel(?P, z{zone}, s{service}, ?W)"
+        f" and ?W >= {10 * band} and ?W < {10 * band + 10}."
         for n, ((zone, service, band), fee) in enumerate(tariff.items())
     ]
     lines += ["<other> fee(?P, 999) <- parcel(?P, ?, ?, ?).", "mutex fee(?P, ?A) and fee(?P, ?B)."]

@@ -14,4 +14,6 @@ def command() -> None:
             status = registry.backend(name).status()
         except EngineError as error:
             status = Status(False, error.message)
-        click.echo(f"{name:{max(map(len, names))}}  {'installed' if status.installed else 'missing':9}  {status.detail}")
+        click.echo(
+            f"{name:{max(map(len, names))}}  {'installed' if status.installed else 'missing':9}  {status.detail}"
+        )

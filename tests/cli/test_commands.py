@@ -97,12 +97,16 @@ def test_a_third_party_back_end_joins_compare(cli, tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     done = cli("compare", "r.clp", files=FILES | files)
     assert done.returncode == 1
-    assert any(line.startswith("ships(ann): true on clingo") and "false on blank" in line for line in done.stdout.splitlines())
+    assert any(
+        line.startswith("ships(ann): true on clingo") and "false on blank" in line for line in done.stdout.splitlines()
+    )
 
 
 def test_a_closed_pipe_is_quiet(tmp_path):
     (tmp_path / "r.clp").write_text("n(0). n(?X + 1) <- n(?X) and ?X < 50000.")
-    done = subprocess.run(f'"{sys.executable}" -m courteous run r.clp | head -1', shell=True, cwd=tmp_path, capture_output=True)
+    done = subprocess.run(
+        f'"{sys.executable}" -m courteous run r.clp | head -1', shell=True, cwd=tmp_path, capture_output=True
+    )
     assert (done.stdout, done.stderr) == (b"n(0).\n", b"")
 
 
@@ -115,7 +119,12 @@ def test_progress_shows_on_a_terminal_only(cli, tmp_path):
 
 
 def test_shell_completion(monkeypatch):
-    environment = {**os.environ, "_COURTEOUS_COMPLETE": "bash_complete", "COMP_WORDS": "courteous run --engine cl", "COMP_CWORD": "3"}
+    environment = {
+        **os.environ,
+        "_COURTEOUS_COMPLETE": "bash_complete",
+        "COMP_WORDS": "courteous run --engine cl",
+        "COMP_CWORD": "3",
+    }
     done = subprocess.run([sys.executable, "-m", "courteous"], env=environment, capture_output=True, text=True)
     assert done.stdout == "plain,clingo\n"
 

@@ -97,3 +97,19 @@ def test_tls(tmp_path, cli):
         send = ["send", "--to", server.port, "--token", ANN, "(evaluate :content (+ 1 2))"]
         assert cli(*send, "--tls-ca", "ca.pem").stdout == "(reply :sender courteous :receiver ann :content 3)\n"
         assert "certificate verify failed" in cli(*send, "--tls").stderr
+
+
+def test_only_an_admin_has_answers_sent_to_another(server):
+    evaluate = "(evaluate :content {} :reply-to {})".format
+    with server.connect("ann", ANN) as ann, server.connect("root", ROOT) as root:
+        assert ":reply-to" in ann.ask(evaluate("forged", "root"))
+        assert ann.ask("(evaluate :reply-to root :content 1 :content 2)").startswith(("sorry", "error"))
+        assert ":reply-to" in ann.ask("(subscribe :reply-to root :content (forged ?x))")
+        ann.send("(request :content ((action courteous (evaluate :reply-to root :content forged))))")
+        ann.send("(subscribe :content (ask-all :reply-to root :content (forged ?x))) (tell :content (forged 1))")
+        ann.send(evaluate("last", "ann"))
+        while gist(ann.receive()) != "reply last":
+            pass
+        assert root.ask("(ping :reply-with p)") == "reply true"
+        root.send(evaluate("meant", "ann"))
+        assert gist(ann.receive()) == "reply meant"

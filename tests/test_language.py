@@ -3,6 +3,7 @@
 import pytest
 
 import courteous
+from courteous.backends import registry
 from courteous.compiler.runtime.values import show
 from courteous.settings import ignore
 
@@ -171,6 +172,10 @@ CASES = {
 @pytest.mark.parametrize("name", CASES)
 def test_conclusions(engine, optimize, name):
     rules, expected = CASES[name]
+    if (engine, name, optimize) == ("xsb", "a long list", False) and not registry.backend(engine).status().emulated:
+        with pytest.raises(courteous.UnsupportedError, match="250 items"):
+            courteous.parse(rules).run(engine=engine, optimize=optimize, report=ignore)
+        return
     found = courteous.parse(rules).run(engine=engine, optimize=optimize, report=ignore)
     assert str(found).replace("\n", " ").strip() == expected
 

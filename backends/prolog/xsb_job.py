@@ -36,5 +36,5 @@ def run(program: str, facts: str, executable: str) -> str:
         for request in _requests(cast(IO[bytes], xsb.stdout), said):
             send(answer(request, XSB))
         if xsb.wait() or not ANSWERS.exists():
-            raise RuntimeError(said[0].decode(errors="replace").strip()[-300:] or f"status {xsb.returncode}")
+            return f"status {xsb.returncode}: {said[0].decode(errors='replace').strip()[-280:]}"  # as the outcome
         return ANSWERS.read_bytes().decode()

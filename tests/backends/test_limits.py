@@ -7,6 +7,7 @@ import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -26,10 +27,11 @@ def wait_until(condition):
 
 
 def busy_child(process):
-    children = process.children(recursive=True)
-    before = {child: sum(child.cpu_times()[:2]) for child in children}
-    time.sleep(0.3)
-    return next((child for child in children if sum(child.cpu_times()[:2]) > max(before[child], 0.6)), None)
+    with suppress(psutil.NoSuchProcess):  # a launcher that has done its work
+        children = process.children(recursive=True)
+        before = {child: sum(child.cpu_times()[:2]) for child in children}
+        time.sleep(0.3)
+        return next((child for child in children if sum(child.cpu_times()[:2]) > max(before[child], 0.6)), None)
 
 
 def test_time_limit(engine):

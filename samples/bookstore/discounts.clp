@@ -10,4 +10,5 @@ input order(id, customer, total: number, years: number, paysLate).
 mutex discount(?Order, ?A) and discount(?Order, ?B).
 priority late > bulk > loyal > standard.
 
-toPay(?Order, round(?Total * (100 - ?Percent) / 100, 2)) <- order(?Order, ?, ?Total, ?, ?) and discount(?Order, ?Percent).
+toPay(?Order, round(?Total * (100 - ?Percent) / 100, 2)) <-
+    order(?Order, ?, ?Total, ?, ?) and discount(?Order, ?Percent).

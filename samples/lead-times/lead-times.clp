@@ -11,8 +11,8 @@ backlogged(gearbox).
 <large> notice(?Order, 30) <- order(?Order, ?, ?, ?Quantity, ?) and ?Quantity > 500.
 
 % Asking for less, or for later, of something that is scarce suits the supplier.
-<relief> notice(?Order, 2) <- order(?Order, ?, ?Item, ?, ?) and backlogged(?Item)
-    and (change(?Order, reduce, ?) or change(?Order, delay, ?)).
+<relief> notice(?Order, 2) <-
+    order(?Order, ?, ?Item, ?, ?) and backlogged(?Item) and (change(?Order, reduce, ?) or change(?Order, delay, ?)).
 
 mutex notice(?Order, ?A) and notice(?Order, ?B).
 priority relief > large > preferred > standard.

@@ -10,8 +10,8 @@ days(?Return, daysBetween(?Bought, ?Returned)) <- return(?Return, ?, ?, ?Bought,
 <final> share(?Return, 0) <- return(?Return, ?Category, ?, ?, ?, ?) and member(?Category, [giftCard, clearance]).
 
 % The warranty outranks the shop's own terms.
-<warranty> share(?Return, 100) <- return(?Return, ?, ?, ?Bought, ?Returned, defective)
-    and ?Returned <= addMonths(?Bought, 24).
+<warranty> share(?Return, 100) <-
+    return(?Return, ?, ?, ?Bought, ?Returned, defective) and ?Returned <= addMonths(?Bought, 24).
 
 mutex share(?Return, ?A) and share(?Return, ?B).
 priority warranty > final > opened > window > none.

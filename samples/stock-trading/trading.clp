@@ -15,7 +15,7 @@ refuse("That company is not listed.") <- price_info and price_info_company(?Comp
 
 % Defaults. Whatever the user says overrides them.
 <logonAccount> buy_account(?Account) <- logon_account(?Account).
-<quotedPrice>  buy_price(?Price) <- buy_company(?Company) and price_info_company(?Company) and price_info_price(?Price).
+<quotedPrice> buy_price(?Price) <- buy_company(?Company) and price_info_company(?Company) and price_info_price(?Price).
 
 funds(?Balance) <- loggedOn(?Name) and buy_account(?Account) and account(?Account, ?Name, ?Balance).
 
@@ -29,4 +29,6 @@ placeOrder(?Account, ?Company, ?Shares, ?Price) <-
     buy and buy_account(?Account) and buy_company(?Company) and buy_quantity(?Shares) and buy_price(?Price).
 
 % A rationale may show prices and the user's own balance, but no row of the other tables.
-disclose(quote). disclose(funds). disclose(loggedOn).
+disclose(quote).
+disclose(funds).
+disclose(loggedOn).

@@ -66,3 +66,8 @@ assert table.kinds and table.rows and sorted_text([table.line_column("", "")])
 assert "pandas" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_a_table_of_several_slices_is_written_whole_and_in_order():
+    table = Table(2, [(f"o {n}", canonical(Decimal(n) / 100)) for n in range(150_000)])
+    assert to_arrow(table).lines("p(", ").") == table.lines("p(", ").")

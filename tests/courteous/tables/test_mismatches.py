@@ -134,3 +134,11 @@ def test_a_slip_among_ids_that_are_written_alike(joined, usual, slip):
     assert joined([usual], [usual], "id: symbol") == []
     with pytest.raises(InputError, match="does not match"):
         joined([usual, slip], [usual], "id: symbol")
+
+
+@pytest.mark.parametrize(("usual", "slip"), [("Ord-1", "ord-1"), ("a b", "A  b."), ("07", "7"), ("Ærø", "ærø")])
+def test_a_slip_between_two_files(joined, usual, slip):
+    Path("blocked.csv").write_text(f"id\nOther\n{usual}\n")
+    assert joined(["x9", usual], "blocked.csv", "id: symbol") == [("x9",)]
+    with pytest.raises(InputError, match="does not match"):
+        joined(["x9", slip], "blocked.csv", "id: symbol")

@@ -80,6 +80,8 @@ def unknown_relation(formula: Formula, scope: Scope) -> str:
     for literal in find(Literal, formula):
         if (predicate := literal.predicate._replace(neg=False)) not in scope.known:
             hint = did_you_mean(predicate.name, [each.name for each in scope.known])
+            if namesakes := sorted(str(each) for each in scope.known if each.name == predicate.name):
+                hint = f"did you mean {' or '.join(namesakes)}?"
             return f"nothing is known of {predicate}" + f"; {hint}" * bool(hint)
     return ""
 

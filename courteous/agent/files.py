@@ -3,7 +3,8 @@
 from collections.abc import Collection, Mapping
 from functools import cached_property
 
-from courteous.agent.layers import Layer, Outline, Relation, mentions
+from courteous.agent.layers import Layer, Outline, mentions
+from courteous.agent.relations import FixedRelation
 from courteous.compiler.runtime.values import Row
 from courteous.compiler.source import Place, Position, place_of
 from courteous.compiler.syntax.tree import OVERRIDES, Predicate, Rule, Statement
@@ -33,11 +34,21 @@ class Files:
         stated = {predicate: rows for predicate, rows in survey.facts.items() if predicate != OVERRIDES}
         for predicate in {*stated, *problem.tables}:
             rows = problem.tables[predicate].rows if predicate in problem.tables else ()
-            self.layer.relations[predicate] = Relation([*stated.get(predicate, ()), *rows])
+            self.layer.relations[predicate] = FixedRelation([*stated.get(predicate, ()), *rows])
         self.layer.outline = Outline(True, frozenset(self.layer.relations))
         self.mentions = mentions(tuple(self.statements))
         self.predicates = self.mentions.predicates | {predicate.name for predicate in self.layer.relations}
         self.declared = survey.declared("input")
+
+    def inherit(self, old: "Files") -> None:
+        """Index the rows as the old files' are, so that no question has to wait for that."""
+        relations = self.layer.relations
+        for predicate in relations.keys() & old.layer.relations.keys():
+            before = old.layer.relations[predicate]
+            if relations[predicate] == before:
+                relations[predicate] = before
+            for columns in before.indexes:
+                relations[predicate].indexed(columns)
 
     @cached_property
     def arities(self) -> Mapping[str, set[int]]:

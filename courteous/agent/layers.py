@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple, TypeGuard
 
-from courteous.compiler.runtime.relations import Index, StoredRelation
+from courteous.agent.relations import Relation
 from courteous.compiler.runtime.values import Row
 from courteous.compiler.syntax.clp_writer import write_statement
 from courteous.compiler.syntax.tree import (
@@ -33,8 +33,6 @@ Fact = tuple[Predicate, Row]
 HIGHER_ORDER = frozenset(
     "denotation isTrue relationHolds functionValue applyFunction mapFunction isRelation isFunction".split()
 )
-_MOST_INDEXES = 8
-_ROWS_AT_ONCE = 2000
 
 
 def is_fact(statement: Statement) -> TypeGuard[Rule]:
@@ -104,58 +102,6 @@ class Entry:
     @property
     def is_labelled(self) -> bool:
         return type(self.statement) is Rule and self.statement.label != EMPTY_LABEL
-
-
-def subjects(row: Row) -> Iterator[Any]:
-    """All that a fact is about: its arguments, and the parts of those."""
-    for value in row:
-        yield value
-        if type(value) is tuple:
-            yield from subjects(value[1:])
-
-
-def _list(index: Index, row: Row) -> None:
-    for subject in subjects(row):
-        index.setdefault(subject, set()).add(row)
-
-
-class Relation(StoredRelation):
-    """It remembers an index that a query was stopped in the middle of building."""
-
-    unfinished: tuple[int, ...] | None = None
-    _by_subject: Index | None = None  # from the first time that it is asked for
-    _unlisted: list[Row]  # the rows that it had then, and that are not in that index yet
-
-    def insert(self, row: Row) -> None:
-        if self._by_subject is not None:
-            _list(self._by_subject, row)
-        super().insert(row)
-
-    def delete(self, row: Row) -> None:
-        super().delete(row)
-        if (index := self._by_subject) is not None:
-            for subject in index.keys() & subjects(row):
-                index[subject].discard(row)
-                if not index[subject]:
-                    del index[subject]
-
-    def about(self, subject: Any) -> set[Row] | None:
-        """The rows that mention it. None means that part of the index was built, and that it must be asked again."""
-        if self._by_subject is None:
-            self._by_subject, self._unlisted = {}, list(self)
-        for row in self.intersection(self._unlisted[-_ROWS_AT_ONCE:]):
-            _list(self._by_subject, row)
-        del self._unlisted[-_ROWS_AT_ONCE:]
-        return None if self._unlisted else set(self._by_subject.get(subject, ()))
-
-    def indexed(self, columns: tuple[int, ...]) -> Index:
-        if columns not in self.indexes:
-            self.unfinished = columns
-            if len(self.indexes) >= _MOST_INDEXES:
-                del self.indexes[next(iter(self.indexes))]
-            super().indexed(columns)
-            self.unfinished = None
-        return self.indexes[columns]
 
 
 class Outline(NamedTuple):

@@ -8,6 +8,7 @@ from courteous.agent.files import LocatedTable
 from courteous.agent.influence import Influence, Trace
 from courteous.agent.layers import Entry, Layer
 from courteous.agent.privacy import merge
+from courteous.agent.relations import FEW_ROWS
 from courteous.agent.scope import Slice
 from courteous.agent.shapes import Shape, parameter
 from courteous.compiler.errors import InputError
@@ -82,9 +83,14 @@ class Plan:
         self.prepared = Prepared(problem, self._given)
         self._sources = [basis.feeds.get(predicate) for predicate in self.prepared.inputs]
         self.reads = {source.predicate for source in self._sources if source}
+        # Whether its last run took more than a moment. The first may have large tables to index.
+        self.is_slow = any(len(basis.slice.files.layer.relations.get(each, ())) > FEW_ROWS for each in self.reads)
         for predicate in self.prepared.inputs:
             if predicate in absent and predicate not in basis.feeds:
-                hint = f"the operator can give --facts a table, even an empty one, or allow --open {predicate.name}"
+                hint = (
+                    f'a JSON request can give its rows in "facts"; or the operator can give --facts a table, '
+                    f"even an empty one, or allow --open {predicate.name}"
+                )
                 raise InputError(f"the input {predicate} is not supplied", hint=hint)
 
     @cached_property

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from courteous.agent.knowledge import Knowledge, View
-from courteous.agent.layers import Entry, Layer, Relation, mentions
+from courteous.agent.layers import Entry, Layer, mentions
 from courteous.agent.plans import Basis, Plan, Relations
 from courteous.agent.recent import Recent
+from courteous.agent.relations import Relation
 from courteous.agent.runner import Runner
 from courteous.agent.scope import Scope, Slice
 from courteous.agent.shapes import Shape, lift
@@ -96,24 +98,33 @@ class Reasoner:
             tables = plan.basis.tables(layers)
             answers = await self.runner.aside(lambda: plan.run_on_engine(tables, values, limits))
         else:
-            answers = await self.read(plan.relations(layers, values), plan.prepared.ask, limits)
+            answers = await self._evaluate(plan, plan.relations(layers, values), limits)
         if len(answers.table) > (most := self.knowledge.policy.bounds.answers):
             raise LimitError(f"there are more than {most:,} answers", hint="ask a narrower question")
         return answers
 
-    async def read(self, relations: Relations, work: Callable[[Relations, Limits], Result], limits: Limits) -> Result:
-        """Try the work at once for a moment. If it takes longer, start it again aside, on copies of the rows."""
-        moment = self.runner.moment
+    async def _evaluate(self, plan: Plan, relations: Relations, limits: Limits) -> Answers:
+        """Try it at once for a moment. If it takes longer, start it again aside, on the rows as they are now."""
+        moment, ask = self.runner.moment, plan.prepared.ask
         if moment is None:
-            return work(relations, limits)
-        for _ in range(0 if self.settings.sensors else len(relations) + 1):
+            return ask(relations, limits)
+        is_slow = plan.is_slow and all(rows.is_quick_to_fix for rows in relations if isinstance(rows, Relation))
+        for _ in range(0 if is_slow or self.settings.sensors else len(relations) + 1):
             try:
-                return work(relations, moment)
+                return ask(relations, moment)
             except LimitError:
                 if not _finish_indexes(relations):
                     break
-        copies: Relations = [set(rows) for rows in relations]
-        return await self.runner.aside(lambda: work(copies, limits))
+        fixed: Relations = [rows.fixed() if isinstance(rows, Relation) else rows for rows in relations]
+
+        def work() -> Answers:
+            started = time.thread_time()
+            try:
+                return ask(fixed, limits)
+            finally:
+                plan.is_slow = time.thread_time() - started > moment.timeout
+
+        return await self.runner.aside(work)
 
     async def check(self, view: View, entries: Sequence[Entry]) -> None:
         """Raise what would be wrong with the view, which holds these new entries."""

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 
 from courteous.acl.message import AgentId
 from courteous.agent.knowledge import PRIVATE, Change
-from courteous.agent.layers import Fact, subjects
+from courteous.agent.layers import Fact
 from courteous.agent.patterns import Patterns
 from courteous.agent.policy import ANONYMOUS, RefusedError
+from courteous.agent.relations import subjects
 from courteous.agent.subscription import ABOUT, STORED, TOLD, Key, Subscription, Told
 from courteous.agent.watches import Watch
 from courteous.compiler.errors import CourteousError, InputError, LimitError

@@ -27,6 +27,29 @@ def parameter(number: int) -> Var:
     return Var(f"#p{number}")
 
 
+class _Lifter(NamedTuple):
+    """Recursive closures would leave a cycle behind each question, and collecting those pauses a server."""
+
+    functions: frozenset[str]
+    values: list[Any]
+
+    def lifted(self, term: Any) -> Any:
+        if type(term) is Var:
+            return term
+        if is_value(term) and (not self.functions or self.functions.isdisjoint(find(str, term))):
+            self.values.append(term)
+            return parameter(len(self.values) - 1)
+        return (term[0], *map(self.lifted, term[1:])) if type(term) is tuple else self.visit(term)
+
+    def visit(self, node: Any) -> Any:
+        if type(node) is Literal:
+            return Literal(node.predicate, tuple([self.lifted(term) for term in node.args]), node.at)
+        if type(node) in (Test, Call):
+            written_out = node.name in HIGHER_ORDER or node.name == "quoted"
+            return node if written_out else replace(node, args=tuple(map(self.lifted, node.args)))
+        return node if type(node) is tuple else map_parts(self.visit, node)
+
+
 def lift(formula: Formula, scope: Scope, who: str) -> tuple[Shape, Row]:
     """`p(a, ?X)` becomes `p(?#p0, ?X)` with the values `(a,)`. A lifted symbol is safe from others' definitions."""
     functions = _NONE
@@ -34,24 +57,7 @@ def lift(formula: Formula, scope: Scope, who: str) -> tuple[Shape, Row]:
         predicates, symbols, _ = mentions(formula)
         functions = scope.functions_for(who, predicates, symbols)
     values: list[Any] = []
-
-    def lifted(term: Any) -> Any:
-        if type(term) is Var:
-            return term
-        if is_value(term) and (not functions or functions.isdisjoint(find(str, term))):
-            values.append(term)
-            return parameter(len(values) - 1)
-        return (term[0], *map(lifted, term[1:])) if type(term) is tuple else visit(term)
-
-    def visit(node: Any) -> Any:
-        if type(node) is Literal:
-            return Literal(node.predicate, tuple([lifted(term) for term in node.args]), node.at)
-        if type(node) in (Test, Call):
-            written_out = node.name in HIGHER_ORDER or node.name == "quoted"
-            return node if written_out else replace(node, args=tuple(map(lifted, node.args)))
-        return node if type(node) is tuple else map_parts(visit, node)
-
-    shape = visit(formula)
+    shape = _Lifter(functions, values).visit(formula)
     if type(shape) is not Literal or not all(type(term) is Var for term in shape.args):
         free = free_variables(shape)
         nested = [each for each in map(parameter, range(len(values))) if each not in free]

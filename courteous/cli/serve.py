@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from courteous.backends import watchdog
 from courteous.cli._agent import TCP_PORT, Setup, agent_options
 from courteous.cli._options import FILE
 from courteous.cli._output import report
@@ -40,6 +41,12 @@ def _allow_open_files(connections: int) -> None:
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
         if 0 <= soft < (wanted := 2 * connections + 1024):
             resource.setrlimit(resource.RLIMIT_NOFILE, (wanted if hard < 0 else min(wanted, hard), hard))
+
+
+def _report_unraisable(event: "sys.UnraisableHookArgs") -> None:
+    """What stops a slow question may land in a finalizer. It is then raised again, so nothing is wrong."""
+    if event.exc_type.__module__ != watchdog.__name__:
+        sys.__unraisablehook__(event)
 
 
 @click.command("serve", context_settings={"default_map": {"timeout": 10, "max_memory": "1G"}})
@@ -101,4 +108,5 @@ def command(
     logging.basicConfig(format="%(message)s")
     logging.getLogger("courteous").setLevel(logging.INFO)
     sys.setswitchinterval(0.0005)  # how long a slow query's thread can keep the event loop waiting
+    sys.unraisablehook = _report_unraisable
     asyncio.run(serve())

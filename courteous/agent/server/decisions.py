@@ -3,28 +3,30 @@
 from collections.abc import Collection, Mapping
 from pathlib import PurePath
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from aiohttp import web
 
 from courteous.acl.content import language_of
 from courteous.agent.access import Access
 from courteous.agent.agent import Agent
-from courteous.agent.asking import MANY
+from courteous.agent.asking import MANY, unknown_relation
 from courteous.agent.knowledge import View
-from courteous.agent.layers import Layer, Relation
+from courteous.agent.layers import Layer
 from courteous.agent.policy import ANONYMOUS, RefusedError
 from courteous.agent.recent import Recent
+from courteous.agent.relations import Relation
 from courteous.agent.request import LONG
 from courteous.agent.scope import Scope
 from courteous.agent.server.guard import json_response, token_of
 from courteous.compiler.errors import InputError, did_you_mean
 from courteous.compiler.runtime.values import Row
-from courteous.compiler.syntax.tree import Formula, Literal, Predicate
-from courteous.compiler.syntax.walk import find
+from courteous.compiler.syntax.tree import Formula, Predicate
 from courteous.export import answers_json, facts_from_json, loads
 from courteous.tables.cases import CaseReader
 
 _FIELDS = {"query": str, "language": str, "ontology": str, "facts": dict}
+_MOST_READERS = 64
 
 
 def read_object(body: bytes, fields: Mapping[str, type]) -> dict[str, Any]:
@@ -46,8 +48,8 @@ class Decisions:
 
     def __init__(self, agent: Agent, access: Access) -> None:
         self.agent, self.access = agent, access
-        self._readers = Recent[tuple[Scope, frozenset[str]], tuple[list[Predicate], CaseReader]](256)
-        self._files = agent.knowledge.files
+        # Weakly, so that a reload frees the old files.
+        self._readers = WeakKeyDictionary[Scope, Recent[frozenset[str], tuple[list[Predicate], CaseReader]]]()
 
     def routes(self) -> list[web.RouteDef]:
         return [web.post("/decide", self.decide), web.post("/explain", self.explain)]
@@ -100,19 +102,15 @@ class Decisions:
             if not (is_input or offered.outline.trusted) and (objection := scope.ours.objection_to_facts(predicate)):
                 raise objection
             (supplied if is_input else offered).put(predicate, Relation(rows))
-        known = scope.known
-        for predicate in (each.predicate._replace(neg=False) for each in find(Literal, formula)):
-            if predicate not in known:
-                hint = did_you_mean(predicate.name, [each.name for each in known])
-                raise InputError(f"nothing is known of {predicate}", hint=hint)
+        if note := unknown_relation(formula, scope):
+            raise InputError(note)
         return view._replace(passing=(supplied, offered) if predicates else ()), formula
 
     def _reader(self, scope: Scope, names: frozenset[str]) -> tuple[list[Predicate], CaseReader]:
-        if self._files is not self.agent.knowledge.files:  # the readers would keep the old ones in memory
-            self._files = self.agent.knowledge.files
-            self._readers.clear()
-        if found := self._readers.find((scope, names)):
+        if (readers := self._readers.get(scope)) is None:
+            readers = self._readers[scope] = Recent(_MOST_READERS)
+        if found := readers.find(names):
             return found
         schema = scope.files.problem.schema
         predicates = [shape.predicate for name in sorted(names) for shape in schema.shapes(name)]
-        return self._readers.keep((scope, names), (predicates, schema.case_reader(predicates, predicates, None)))
+        return readers.keep(names, (predicates, schema.case_reader(predicates, predicates, None)))

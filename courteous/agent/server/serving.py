@@ -126,7 +126,7 @@ async def serving(
         await agent.start(residents)
 
         async def health(_: web.Request) -> web.Response:
-            return json_response({"status": "ok", "rules": "stale" if reloader.is_broken else "current"})
+            return json_response({"status": "ok", "rules": "stale" if reloader.is_stale else "current"})
 
         app = web.Application(middlewares=[guard(access)], client_max_size=policy.bounds.message_bytes)
         app.add_routes([web.get("/health", health), *routes])

@@ -83,6 +83,8 @@ def test_an_explanation(server):
         ({"querry": "a"}, 400, "did you mean query"),
         ({"query": "toPay(o9"}, 400, "column"),
         ({"query": "topay(o9, ?S)"}, 400, "did you mean toPay"),
+        ({"query": "toPay(o9)"}, 400, "did you mean toPay/2"),
+        ({"query": "toPay(o9, ?S)"}, 400, 'its rows in "facts"'),
         ({**QUERY, "facts": {"order": "order.csv"}}, 400, "array of rows"),
         ({**QUERY, "facts": {"orders": []}}, 400, "did you mean order"),
         ({**QUERY, "facts": {"order": [{**ORDER, "total": "lots"}]}}, 400, "number"),

@@ -42,7 +42,7 @@ _each = partial(click.option, multiple=True)
 @_each("--assume", metavar="CLAIM", help="Consider only the inputs that meet this.")
 @_each("--spec", type=FILE, help="A file of keys, assumptions and properties.")
 @click.option("--bound", type=click.IntRange(1), help="How far to search without a proof: 5 rows, or 10 firings.")
-@click.option("--witness", type=FILE, help="Save the first counterexample as facts.")
+@click.option("--witness", type=FILE, help="Save the first counterexample as facts: .clp, .kif or .brml.")
 @_flag("--run", help="Production rules: run them on --facts, with a trace.")
 @click.option("--seed", type=int, help="With --run, choose among the rules at random.")
 @_flag("--smtlib", help="Production rules: print the system theory.")
@@ -63,6 +63,7 @@ def command(job: Job, form: str, output: str | None, witness: str | None, **aske
     is_production = any(Path(path).suffix.lower() == ".prod" for path in job.paths)
     _refuse_misplaced(asked, is_production)
     _refuse_overwriting([*job.paths, *asked["spec"], *asked["equivalent"], *context.params["facts"]], witness, output)
+    witness_format = _witness_format(witness or "")
     if asked["run"] or asked["smtlib"]:
         system = _system(job, asked)
         return _run(job, system, asked["seed"], form, output) if asked["run"] else write(system.smtlib(), output)
@@ -79,7 +80,7 @@ def command(job: Job, form: str, output: str | None, witness: str | None, **aske
     elif output:
         write("".join(f"{verdict}\n" for verdict in verdicts), output)
     if witness:
-        _save_witness(verdicts, witness)
+        _save_witness(verdicts, witness, witness_format)
     context.exit(exit_status(verdicts))
 
 
@@ -129,12 +130,24 @@ def _verdicts(job: Job, asked: dict[str, Any], is_production: bool, options: dic
             yield getattr(verifier, name)()
 
 
-def _save_witness(verdicts: list[Verdict], path: str) -> None:
+def _witness_format(path: str) -> str:
+    """The one in which `--facts` will read the file."""
+    from courteous.compiler.syntax.formats import EXTENSIONS, WRITABLE
+
+    suffix = Path(path).suffix.lower()
+    if suffix and EXTENSIONS.get(suffix) not in WRITABLE:
+        raise InputError(f"a witness cannot be saved as a {suffix} file", hint="name it .clp, .kif or .brml")
+    return EXTENSIONS.get(suffix, "clp")
+
+
+def _save_witness(verdicts: list[Verdict], path: str, form: str) -> None:
+    from courteous.rules import parse
+
     shown = sorted((verdict for verdict in verdicts if verdict.witness), key=bool)
-    if shown:
-        write(f"% {shown[0].status}: {shown[0].claim}\n{shown[0].witness}", path)
-    else:
-        report(f"there is no witness, so {path} was not written")
+    if not shown:
+        return report(f"there is no witness, so {path} was not written")
+    text = f"% {shown[0].status}: {shown[0].claim}\n{shown[0].witness}"
+    write(text if form == "clp" else parse(text).convert(form) or "; no facts\n", path)
 
 
 def _write_json(value: Any, output: str | None) -> None:

@@ -17,10 +17,11 @@ FILES = {
 }
 
 
-def test_a_saved_witness_runs_and_explains(cli):
-    assert cli("verify", "p.clp", "--conflicts", "--witness", "w.clp", files=FILES).returncode == 1
-    assert "no priority settles 1 conflict" in cli("run", "p.clp", "--facts", "w.clp").stderr
-    assert "ties with <gold>" in cli("explain", "p.clp", "--facts", "w.clp", "-q", "discount(order1, 7)").stdout
+@pytest.mark.parametrize("witness", ["w.clp", "w.kif", "w.brml"])
+def test_a_saved_witness_runs_and_explains(cli, witness):
+    assert cli("verify", "p.clp", "--conflicts", "--witness", witness, files=FILES).returncode == 1
+    assert "no priority settles 1 conflict" in cli("run", "p.clp", "--facts", witness).stderr
+    assert "ties with <gold>" in cli("explain", "p.clp", "--facts", witness, "-q", "discount(order1, 7)").stdout
 
 
 def test_a_declaration_that_is_not_a_repeat_supplies_nothing(cli):
@@ -53,6 +54,7 @@ def test_a_production_witness_runs(cli):
         ([BILLING, "--run", "--terminates"], "--run does not go with --terminates"),
         ([BILLING, "--seed", "0"], "--seed goes with --run"),
         (["p.clp", "--witness", "./p.clp"], "one of the files being read"),
+        (["p.clp", "--witness", "w.csv"], "cannot be saved as a .csv file"),
     ],
 )
 def test_misuse(cli, tmp_path, arguments, message):

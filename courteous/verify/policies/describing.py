@@ -1,6 +1,7 @@
 """Says what a replayed input leads to."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from courteous.backends.protocol import Model
 from courteous.compiler.errors import InputError
@@ -10,6 +11,7 @@ from courteous.compiler.source import place_of
 from courteous.compiler.syntax.clp_writer import write_literal, write_term
 from courteous.compiler.syntax.tree import EMPTY_LABEL, Literal, Rule
 from courteous.compiler.syntax.walk import find
+from courteous.explanation.result import Explanation
 from courteous.failures import raise_failures
 from courteous.results import Literals, row_order
 
@@ -45,6 +47,12 @@ def breach_lines(rule: Rule, model: Model) -> list[str]:
         *map(str, true),
         *(f"undefined {u}" for u in undefined),
     ]
+
+
+def tie_line(why: Explanation) -> str:
+    """Why one side of a conflict is not concluded, without the rules that have no part in it."""
+    roots = [replace(root, because=[s for s in root.because if s.kind != "rule" or s.truth]) for root in why.roots]
+    return replace(why, roots=roots).reason
 
 
 def rule_name(rule: Rule) -> str:

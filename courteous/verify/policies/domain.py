@@ -10,7 +10,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from courteous.compiler.program import Program
-from courteous.compiler.runtime.table import BUILTINS, Sort
+from courteous.compiler.runtime.table import BUILTINS, Builtin, Sort
 from courteous.compiler.runtime.values import String, Value, canonical
 from courteous.compiler.syntax.tree import Call
 from courteous.compiler.syntax.walk import walk
@@ -54,6 +54,10 @@ def are_ordered(left: Symbolic, right: Symbolic) -> Bool:
     return both(terms.equal(tag_of(left), tag_of(right)), terms.negate(terms.equal(tag_of(left), COMPOUND)))
 
 
+def _is_about_days(builtin: Builtin) -> bool:
+    return Sort.DATE in (*builtin.takes, builtin.gives)
+
+
 class Domain:
     """`lemmas` hold of the real values, whatever the input is."""
 
@@ -64,16 +68,20 @@ class Domain:
         self.ranks = {text: rank for rank, text in enumerate(self.texts)}
         # Whole numbers slow a solver down, and days need not be whole if all that the rules do is compare them.
         self.counts_days = any(
-            isinstance(part, date) or (isinstance(part, Call) and Sort.DATE in BUILTINS[part.name].takes)
-            for part in parts
+            isinstance(part, date) or (isinstance(part, Call) and _is_about_days(BUILTINS[part.name])) for part in parts
         )
         self.lemmas: dict[Bool, None] = {}
+        self.costly: dict[Bool, None] = {}  # further lemmas, which are of little use without whole numbers
         self.shapes: dict[tuple[str, int], int] = {}
         self.tests: dict[tuple[str, Scalar, Symbolic], Bool] = {}  # the built-in relations that are not interpreted
+        self.days: dict[Real, tuple[tuple[Real, ...], Real]] = {}  # those taken apart into a year, a month and a day
         self._lifted: dict[Value, Symbolic] = {}
 
     def state(self, lemma: Bool) -> None:
         self.lemmas[lemma] = None
+
+    def state_costly(self, lemma: Bool) -> None:
+        self.costly[lemma] = None
 
     def lift(self, value: Any) -> Symbolic:
         if value not in self._lifted:

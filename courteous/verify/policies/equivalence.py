@@ -1,10 +1,9 @@
 """Two versions of a ruleset side by side, as one program whose goal is that they differ."""
 
-from collections.abc import Collection, Set
+from collections.abc import Collection
 from dataclasses import replace
 
 from courteous.backends.protocol import Model
-from courteous.compiler.analysis.strata import strata
 from courteous.compiler.errors import InputError, did_you_mean
 from courteous.compiler.program import Atom, Clause, Program, general
 from courteous.compiler.runtime.values import Row
@@ -13,6 +12,7 @@ from courteous.compiler.syntax.walk import find
 from courteous.results import Conclusion, row_order
 from courteous.verify.policies.describing import error_lines
 from courteous.verify.policies.questions import INPUT, Question, any_row, extended, goal, renamed
+from courteous.verify.policies.sharing import names_apart, shared_by
 from courteous.verify.policies.subject import Subject
 
 _STOPS = [Atom(Predicate("stops", 0, False, version)) for version in ("first", "second")]
@@ -24,10 +24,12 @@ class Versions:
         inputs = {**second.problem.inputs, **first.problem.inputs}
         for predicate, kinds in second.problem.inputs.items():
             inputs[predicate] = tuple(a.meet(b) for a, b in zip(inputs[predicate], kinds, strict=True))
+            for column in (column for column, kind in enumerate(inputs[predicate], 1) if not kind.sorts):
+                message = f"the versions declare different types for column {column} of {predicate.name}"
+                raise InputError(message, hint="no row suits both, so declare it alike to compare them")
         one, other = (subject.compile((), inputs, self.compared) for subject in (first, second))
-        shared, self.following = _shared(one, other), _shared(one, other, self.compared)
-        own = {*other.definitions, *other.facts, *self.compared, *(a.predicate for c in other.clauses for a in c.atoms)}
-        names = {p: p._replace(role=f"second_{p.role}") for p in own.difference(shared, other.inputs)}
+        shared, self.following = shared_by(one, other), shared_by(one, other, self.compared)
+        names = names_apart(other, shared, self.compared)
         self.pairs = {p: (_home(one, p), names.get(_home(other, p), _home(other, p))) for p in self.compared}
         other = renamed(other, names)
         self.programs = [
@@ -104,18 +106,3 @@ def _compared(first: Subject, second: Subject, show: Collection[str]) -> tuple[f
         concluded |= shown
         helpers |= {p for p in shown if p._replace(neg=False) in read and other.known.isdisjoint([p, p.complement])}
     return frozenset(concluded - helpers), sorted(helpers)
-
-
-def _shared(one: Program, other: Program, agreed: Set[Predicate] = frozenset()) -> set[Predicate]:
-    """What both programs define in the same words, from what is shared or `agreed` on. It needs no proof of its own."""
-
-    def text(program: Program, predicate: Predicate) -> set[object]:
-        return {(clause.head, clause.steps, clause.reduce) for clause in program.definitions.get(predicate, ())}
-
-    shared = {p for p, table in other.facts.items() if p in one.facts and set(table.rows) == set(one.facts[p].rows)}
-    for stratum in strata(other):
-        reads = {atom.predicate for p in stratum.predicates for clause in other.definitions[p] for atom in clause.atoms}
-        below = reads.difference(stratum.predicates, other.inputs, agreed)
-        if below <= shared and all(text(one, p) == text(other, p) for p in stratum.predicates):
-            shared.update(stratum.predicates)
-    return shared

@@ -16,7 +16,8 @@ def no_gaps(subject: Subject, name: str) -> Claim:
     if not found:
         raise no_such_predicate(name, subject.known, None, f"{name} that they conclude")
     predicate = found[0]
-    key = _key(subject, predicate)
+    fixed = _mutex_key(subject, predicate)
+    key = [0][: predicate.arity] if fixed is None else fixed
     # The cases are the rows of the table that most of the predicate's rules take its key from.
     sources: Counter[tuple[Predicate, tuple[int, ...]]] = Counter()
     names: dict[int, Term] = {}
@@ -30,7 +31,10 @@ def no_gaps(subject: Subject, name: str) -> Claim:
         hint = f"state it yourself: --always 'CASE(?X) implies {name}(?X, ...)'"
         raise InputError(f"cannot tell which cases {name} should cover", hint=hint)
     args = tuple(names.get(column, Var("")) for column in range(predicate.arity))
-    decided = disjoin(*(Literal(p, args) for p in (predicate, predicate.complement) if p in subject.survey.concluded))
+    outcomes = [p for p in (predicate, predicate.complement) if p in subject.survey.concluded]
+    if fixed is not None and len(key) < predicate.arity:
+        del outcomes[1:]  # to rule one value out is not to give one
+    decided = disjoin(*(Literal(p, args) for p in outcomes))
     if not key:
         return always(TRUE, decided, None)
     inputs = subject.problem.inputs
@@ -39,9 +43,9 @@ def no_gaps(subject: Subject, name: str) -> Claim:
     return always(Literal(table, tuple(placed.get(c, Var("")) for c in range(table.arity))), decided, None)
 
 
-def _key(subject: Subject, predicate: Predicate) -> list[int]:
-    """The columns that a mutex holds fixed. Without one, the first."""
+def _mutex_key(subject: Subject, predicate: Predicate) -> list[int] | None:
+    """The columns that a mutex holds fixed."""
     for mutex in subject.survey.mutexes:
         if mutex.left.predicate == predicate == mutex.right.predicate:
             return [column for column, arg in enumerate(mutex.left.args) if arg == mutex.right.args[column]]
-    return [0][: predicate.arity]
+    return None

@@ -68,14 +68,17 @@ def compute(domain: Domain, name: str, args: Sequence[Symbolic]) -> tuple[Bool, 
         case "min" | "max":
             best = reduce(lambda a, b: choose(less(a, b) if name == "min" else less(b, a), a, b), values)
             return every(are_ordered(scalars[0], each) for each in scalars), Scalar(scalars[0].tag, best)
-        case "isNumber" | "isInteger" | "isDate":
-            return True, _takes(scalars[0], Sort[name[2:].upper()])
+        case "makeDate":
+            exists, day = calendar.make_date(*values)
+            return both(fits, exists), Scalar(DATE, day)
         case "addDays":
             later = plus(*values)
             return both(fits, between(1, later, LAST_DAY)), Scalar(DATE, later)
         case "addMonths":
             in_range, later = calendar.add_months(domain, *values)
             return both(fits, in_range), Scalar(DATE, later)
+    if len(scalars) == 1 and (holds := _test(name, scalars[0])) is not None:
+        return fits, holds
     if (result := _arithmetic(domain, name, values)) is not None:
         divisors = values[len(values) > 1 :] if name in ("/", "mod") else []
         return both(fits, *(negate(equal(divisor, 0)) for divisor in divisors)), number(result)
@@ -84,6 +87,25 @@ def compute(domain: Domain, name: str, args: Sequence[Symbolic]) -> tuple[Bool, 
 
 def _takes(value: Scalar, sorts: Sort) -> Bool:
     return both(has_sort(value, sorts), sorts != Sort.INTEGER or is_whole(value.value))
+
+
+def _test(name: str, scalar: Scalar) -> Bool | None:
+    match name:
+        case "isNumber" | "isInteger" | "isDate" | "isSymbol" | "isString":
+            return _takes(scalar, Sort[name[2:].upper()])
+        case "isReal":
+            return _takes(scalar, Sort.NUMBER)
+        case "isNatural":
+            return both(_takes(scalar, Sort.INTEGER), less(0, scalar.value))
+        case "isOdd" | "isEven":
+            return both(_takes(scalar, Sort.NUMBER), equal(modulo(scalar.value, 2), int(name == "isOdd")))
+        case "isZero":
+            return equal(scalar.value, 0)
+        case "isPositive":
+            return less(0, scalar.value)
+        case "isNegative":
+            return less(scalar.value, 0)
+    return None
 
 
 def _arithmetic(domain: Domain, name: str, values: list[Real]) -> Real | None:
@@ -98,6 +120,8 @@ def _arithmetic(domain: Domain, name: str, values: list[Real]) -> Real | None:
             return reduce(divide, values if values[1:] else [1, *values])
         case "mod", *_:
             return modulo(*values)
+        case "plusOne" | "minusOne", *_:
+            return plus(values[0], 1 if name == "plusOne" else -1)
         case "abs", *_:
             return choose(less(values[0], 0), times(-1, values[0]), values[0])
         case "floor", *_:
@@ -108,6 +132,8 @@ def _arithmetic(domain: Domain, name: str, values: list[Real]) -> Real | None:
             return _round(name, *values)
         case "daysBetween", *_:
             return minus(values[1], values[0])
+        case "monthsBetween" | "yearsBetween", *_:
+            return calendar.periods_between(domain, values[0], values[1], 1 if name == "monthsBetween" else 12)
         case "weekdayOf", *_:
             return plus(modulo(minus(values[0], 1), 7), 1)
         case "yearOf" | "monthOf" | "dayOf", *_:

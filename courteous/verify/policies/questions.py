@@ -17,8 +17,12 @@ INPUT = "input"  # the role of each input, whatever the compiler called it
 class Question:
     program: Program
     hopeful: bool = False  # an undefined goal counts
-    many: bool = False  # there are cases other than 0
+    cases: tuple[int, ...] = (0,)
     confirm: Callable[[Model], object] | None = None  # a further test, for a goal that is wider than the question
+
+    @property
+    def many(self) -> bool:
+        return self.cases != (0,)
 
     def is_reached(self, model: Model, case: int) -> bool:
         parts = model if self.hopeful else model[:1]

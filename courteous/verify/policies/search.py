@@ -10,13 +10,13 @@ from courteous.backends.protocol import Model
 from courteous.backends.python import Evaluator, evaluator, model_of
 from courteous.backends.watchdog import watched
 from courteous.compiler.errors import LimitError
-from courteous.compiler.runtime.table import Sort
+from courteous.verify.policies.calendar import recent
 from courteous.verify.policies.decoding import Decoder, Rows
 from courteous.verify.policies.domain import number
 from courteous.verify.policies.encoder import Encoder, Keys, Layout, Pool
 from courteous.verify.policies.questions import BARRED, GOAL, Question
 from courteous.verify.solver import PLAIN, Budget, Solver, UndecidedError, slices
-from courteous.verify.terms import Bool, both, every, negate
+from courteous.verify.terms import Bool, both, every, negate, one_of
 from courteous.verify.verdicts import counted
 
 _MOST_REPLAYS = 6  # of one formula's models; more than one is needed only where the formula is not exact
@@ -36,7 +36,7 @@ class _Attempt:
 
     def __init__(self, encoder: Encoder, question: Question) -> None:
         self.encoder = encoder
-        self.case = encoder.domain.fresh("case", Sort.NUMBER) if question.many else number(0)
+        self.case = number(one_of("case", question.cases))
         with _deep_recursion():
             picked = encoder.pick(GOAL, (self.case,), encoder.fuel(question.hopeful), None)
             if encoder.rough:
@@ -49,6 +49,10 @@ class _Attempt:
     def _solver(self, loose: bool) -> Solver:
         solver = Solver(self.encoder.budget, self._incremental, loose)
         solver.add(self._formula)
+        if not loose:
+            solver.add(every(self.encoder.domain.costly))
+        elif self.encoder.domain.costly:
+            solver.is_exact = False
         return solver
 
     @cached_property
@@ -59,6 +63,8 @@ class _Attempt:
 class _Sizes:
     """Searches of ever larger inputs."""
 
+    start = 0
+
     def __init__(self, layout: Layout, question: Question, bound: int) -> None:
         self.layout, self.question, self.bound = layout, question, bound
         self.attempts: list[_Attempt] = []
@@ -67,8 +73,11 @@ class _Sizes:
         return number < self.bound
 
     def turn(self, number: int) -> float:
-        """The smallest inputs come first, then most proofs, which take a few rounds; after that they alternate."""
-        return number + 2.5 if number else -_MOST_ROUNDS
+        """The smallest inputs come first, then most proofs, which take a few rounds; after that they alternate.
+
+        Where many cases are asked about, most have small examples, which a search finds sooner than a round does.
+        """
+        return number + 2.5 if number > self.question.many else -_MOST_ROUNDS
 
     def attempt(self, number: int, budget: Budget) -> _Attempt:
         if number == len(self.attempts):
@@ -85,6 +94,11 @@ class _Rounds:
     def __init__(self, layout: Layout, question: Question, rough: bool) -> None:
         self.layout, self.question, self.rough = layout, question, rough
         self.attempts: list[_Attempt] = []
+
+    @property
+    def start(self) -> int:
+        """The first round has no rows at hand. Once the second is there, it proves all that the first would."""
+        return int(len(self.attempts) > 1)
 
     def has(self, number: int) -> bool:
         if not number or number < len(self.attempts):
@@ -129,7 +143,7 @@ class Search:
         return model is not None and self.question.is_reached(model, case)
 
     def decide(self, budget: Budget, case: int = 0) -> Finding:
-        searched, reached = 0, dict.fromkeys(self._tracks, 0)
+        searched, reached = 0, {track: track.start for track in self._tracks}
         for allowed in slices(budget):
             stalled: list[_Sizes | _Rounds] = []
             while ready := [track for track, number in reached.items() if track.has(number) and track not in stalled]:
@@ -153,7 +167,7 @@ class Search:
 
     def describe_bound(self, size: int) -> str:
         if not size:
-            return "no proof was found, and no search could be finished"
+            return "no proof was found and no example, but even the smallest inputs could not all be searched"
         depth = f", following recursion {size + 2} steps deep" * self.layout.recursive
         return f"no proof was found, and no example with up to {counted(size, 'row')} in each input{depth}"
 
@@ -163,14 +177,27 @@ class Search:
         is_closed = _size(encoder.picked) == _size(encoder.pool)
         wanted: list[Bool] = [encoder.domain.equal(attempt.case, number(case))] * self.question.many
         if not attempt.loose.is_exact:
+            if not is_last:
+                return self._try_loosely(attempt, budget, case, wanted)
             with suppress(UndecidedError):
-                finding = self._try_models(attempt, attempt.loose, budget.part(budget.left / 2), case, wanted, 1)
-                if not finding.impossible and finding.rows is None:
-                    plain = [*wanted, PLAIN]
-                    finding = Finding(self._try_models(attempt, attempt.loose, budget, case, plain, 1).rows)
-                if finding.impossible or finding.rows is not None or not is_last:
+                finding = self._try_loosely(attempt, budget.part(budget.left / 2), case, wanted)
+                if finding.impossible or finding.rows is not None:
+                    return finding
+        if encoder.domain.days:
+            with suppress(UndecidedError):
+                lately = [*wanted, recent(encoder.domain)]
+                finding = self._try_models(attempt, attempt.exact, budget.part(budget.left / 3), case, lately, 1)
+                if finding.rows is not None:
                     return finding
         return self._try_models(attempt, attempt.exact, budget, case, wanted, _MOST_REPLAYS if is_closed else 1)
+
+    def _try_loosely(self, attempt: _Attempt, budget: Budget, case: int, wanted: list[Bool]) -> Finding:
+        finding = self._try_models(attempt, attempt.loose, budget, case, wanted, 1)
+        if finding.impossible or finding.rows is not None:
+            return finding
+        with suppress(UndecidedError):
+            return Finding(self._try_models(attempt, attempt.loose, budget, case, [*wanted, PLAIN], 1).rows)
+        return finding
 
     def _try_models(
         self, attempt: _Attempt, solver: Solver, budget: Budget, case: int, wanted: list[Bool], most: int
@@ -189,6 +216,7 @@ class Search:
         solver, tidying = decoder.solver, budget.part(_TIDYING_SECONDS)
         with suppress(UndecidedError):
             wishes = [decoder.positive(), *map(negate, decoder.guards.values())]
+            wishes += [recent(decoder.domain, years) for years in (100, 2)]
             met = [wish for wish in wishes if solver.holds(wish)]
             while wishes := [wish for wish in wishes if wish not in met]:
                 if solver.check(tidying, *wanted, *met, wishes[0]):

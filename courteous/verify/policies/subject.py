@@ -1,6 +1,6 @@
 """A ruleset with its assumptions, compiled together with the rules that a check adds."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 from itertools import count
 
@@ -34,13 +34,17 @@ Inputs = Mapping[Predicate, tuple[Kind, ...]]
 
 
 class Subject:
-    def __init__(self, problem: Problem, specification: Specification) -> None:
+    """`fixed` are the predicates whose rows the user has given."""
+
+    def __init__(self, problem: Problem, fixed: Set[Predicate], specification: Specification) -> None:
         self.problem = problem
         self.survey = survey = problem.compiler.survey
         self.helpers = tuple(specification.helpers)
+        sensors = survey.declared("sensor")
         self.sensors = {
-            p: tuple(DECLARED[c.type] for c in each.columns) for p, each in survey.declared("sensor").items()
+            p: tuple(DECLARED[c.type] for c in each.columns) for p, each in sensors.items() if p not in fixed
         }
+        self._unsensed = {p._replace(role=INPUT) for p in sensors if p in fixed}
         self.known = {*survey.concluded, *survey.used, *problem.inputs, *problem.tables}
         self._add_helpers()
         self._numbers = count(1)
@@ -103,7 +107,8 @@ class Subject:
         broken = [rule.heads[0].predicate for rule in self.assumptions] + failures_of(program, self.assumptions)
         clauses = [*any_row(Atom(BARRED), broken), *self._key_clauses()]
         every_input = {p._replace(role=INPUT): kinds for p, kinds in {**inputs, **self.sensors}.items()}
-        return replace(program, clauses=(*program.clauses, *clauses), inputs=every_input | dict(program.inputs))
+        every_input |= {p: kinds for p, kinds in program.inputs.items() if p not in self._unsensed}
+        return replace(program, clauses=(*program.clauses, *clauses), inputs=every_input)
 
     def run_failures(self, program: Program, added: Sequence[Rule] = ()) -> list[Predicate]:
         own = set(failures_of(program, [*self.assumptions, *added, *self.helpers]))
@@ -131,6 +136,6 @@ def _affected(statement: Statement) -> Sequence[Literal]:
     return ()
 
 
-def failures_of(program: Program, statements: Iterable[Statement]) -> list[Predicate]:
+def failures_of(program: Program, statements: Iterable[Statement | None]) -> list[Predicate]:
     origins = set(map(id, statements))
     return [predicate for predicate, failure in program.failures.items() if id(failure.origin) in origins]

@@ -26,7 +26,11 @@ ARGUMENTS = {
     **dict.fromkeys(["round", "roundHalfEven"], (NUMBERS, [0, 2, -1, NUMBERS[3]])),
     **dict.fromkeys(["yearOf", "monthOf", "dayOf", "weekdayOf"], ([*DAYS, 1],)),
     **dict.fromkeys(["addDays", "addMonths"], (DAYS, [1, -13, 12, NUMBERS[3]])),
+    **dict.fromkeys(["isReal", "isNatural", "isOdd", "isEven", "isSymbol", "isString"], ([*NUMBERS[:4], -3, DAYS[0]],)),
+    **dict.fromkeys(["isZero", "isPositive", "isNegative", "plusOne", "minusOne"], (MIXED[:5],)),
+    **dict.fromkeys(["monthsBetween", "yearsBetween"], (DAYS[:3], [*DAYS[:2], date(2025, 2, 28), date(2027, 1, 30)])),
     "daysBetween": (DAYS, DAYS[:2]),
+    "makeDate": ([0, 2024, 2100], [2, 13], [28, 29, NUMBERS[3]]),
 }
 
 
@@ -46,7 +50,7 @@ def test_results(name, loose):
     for turn, args in enumerate(product(*ARGUMENTS[name])):
         solver, domain = Solver(budget, False, loose), Domain(Program((), frozenset()))
         expected = attempt(BUILTINS[name].implementation, *args)
-        ways = (turn + turn // 3, turn // 2 if not name.startswith("round") else 2)  # the number of places is known
+        ways = (turn + turn // 3, 2 if name.startswith("round") else turn // 2, turn)  # the number of places is known
         hidden, pins = zip(*([*disguises(domain, a, n)][ways[n] % 3] for n, a in enumerate(args)), strict=True)
         works, result = compute(domain, name, hidden)
         if expected is None:
@@ -55,5 +59,5 @@ def test_results(name, loose):
             right = terms.both(works, terms.iff(result, expected))
         else:
             right = terms.both(works, domain.equal(result, domain.lift(expected)))
-        solver.add(terms.both(*pins, *domain.lemmas, right if loose else terms.negate(right)))
+        solver.add(terms.both(*pins, *domain.lemmas, *domain.costly, right if loose else terms.negate(right)))
         assert solver.check(budget) == loose, args

@@ -95,6 +95,21 @@ def test_dead_rules():
     assert [line.partition(" ")[2] for line in verdict.details] == ["<odd> can never fire", "<weak> can never win"]
 
 
+def test_a_conflict_names_only_the_rules_that_tie():
+    base = "<base> discount(?O, ?T / 500) <- order(?O, ?, ?T). priority late > gold > base. priority late > big > base."
+    verdict = verifier(PRICING + base, keys="order(id)").conflicts()
+    assert "ties with" in verdict.details[1]
+    assert "does not give it" not in verdict.details[1]
+
+
+def test_ages_and_months():
+    check = verifier("input person(born: date, on: date). adult <- person(?B, ?D) and yearsBetween(?B, ?D) >= 18.")
+    assert check.always("adult implies person(?B, ?D) and monthsBetween(?B, ?D) >= 216")
+    assert check.never("person(?, ?D) and ?D < makeDate(yearOf(?D), 1, 1)")
+    (person,) = check.never("adult").witness.facts
+    assert person.args[1].year - person.args[0].year >= 18
+
+
 def test_errors():
     text = "input line(total: number, units: number). each(?T / ?N) <- line(?T, ?N)."
     verdict = verifier(text).errors()
@@ -111,6 +126,7 @@ def test_a_claim_that_cannot_be_computed_is_not_proved():
 
 def test_equivalence():
     by_hand = """
+        input order(id, tier, total: number).
         input late(order).
         discount(?O, 0) <- order(?O, ?, ?) and late(?O).
         discount(?O, 10) <- order(?O, gold, ?) and naf late(?O).

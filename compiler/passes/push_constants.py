@@ -84,9 +84,12 @@ class _Pusher:
             usable = atom.args[: -1 if last else None]
             return tuple(n for n, arg in enumerate(usable) if is_value(arg) or (type(arg) is Var and arg in known))
 
-        def urgency(atom: Atom) -> tuple[bool, ...]:
-            joined = atom.predicate.role == PARAMETERS or not known.isdisjoint(variables_in(atom.args))
-            return atom.positive, joined, bool(columns(atom)), atom.predicate not in self.program.definitions
+        def urgency(atom: Atom) -> tuple[int, ...]:
+            """A wide table that is joined on one column may be read nearly whole, so it waits for narrower atoms."""
+            variables, given = set(variables_in(atom.args)), atom.predicate.role == PARAMETERS
+            joined, unknown = given or not known.isdisjoint(variables), 0 if given else len(variables - known)
+            stored = atom.predicate not in self.program.definitions
+            return atom.positive, joined, bool(columns(atom)), -max(unknown, 1), stored
 
         while waiting:
             atom = max(waiting, key=urgency)

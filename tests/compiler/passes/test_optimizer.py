@@ -1,6 +1,7 @@
 """Each pass keeps the meaning of random rulesets, and does the work that it is there for."""
 
 from dataclasses import replace
+from itertools import permutations
 from random import Random
 
 import pytest
@@ -94,13 +95,26 @@ def test_recursion_down_a_tree_needs_no_cycle_through_negation():
     assert courteous.parse("\n".join(rules_of(ACCESS + "parent(a, b)."))).check().structure == "not stratified"
 
 
-def test_a_query_derives_only_its_own_rows():
-    facts = {"order": [(f"o{n}", "gold", 1000 + n) for n in range(50)], "late": [("o1",)]}
-    problem = courteous.parse(PRICING).problem(facts, Settings(), ["discount(o7, ?P)"])
+def sizes_derived(rules, facts, query):
+    problem = courteous.parse(rules).problem(facts, Settings(), [query])
     program = problem.program([problem.queries[0].predicate])
     everything = replace(program, outputs=frozenset(program.definitions))
-    model = registry.backend("python").run(everything, Settings().limits)
-    assert {len(table) for table in model.true.values()} == {1}
+    return {len(table) for table in registry.backend("python").run(everything, Settings().limits).true.values()}
+
+
+def test_a_query_derives_only_its_own_rows():
+    facts = {"order": [(f"o{n}", "gold", 1000 + n) for n in range(50)], "late": [("o1",)]}
+    assert sizes_derived(PRICING, facts, "discount(o7, ?P)") == {1}
+
+
+@pytest.mark.parametrize("body", [*permutations(["in(?U, ?G)", "under(?D, ?F)", "grant(?G, ?R, ?F)", "lets(?R, ?A)"])])
+def test_a_wide_table_does_not_widen_what_a_query_needs(body):
+    rules = f"""
+        in(?U, ?G) <- joined(?U, ?G). in(?U, ?P) <- in(?U, ?G) and joined(?G, ?P).
+        under(?D, ?F) <- parent(?D, ?F). under(?D, ?P) <- under(?D, ?F) and parent(?F, ?P).
+        may(?U, ?A, ?D) <- {" and ".join(body)}. lets(viewer, read). joined(ann, g7). parent(d, f7)."""
+    facts = {"grant": [(f"g{n}", "viewer", f"f{n}") for n in range(50)]}
+    assert sizes_derived(rules, facts, "may(ann, read, d)") == {1}
 
 
 def test_a_thousand_levels_compile_to_a_few_clauses():

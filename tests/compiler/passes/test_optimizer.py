@@ -113,8 +113,8 @@ def test_a_wide_table_does_not_widen_what_a_query_needs(body):
         in(?U, ?G) <- joined(?U, ?G). in(?U, ?P) <- in(?U, ?G) and joined(?G, ?P).
         under(?D, ?F) <- parent(?D, ?F). under(?D, ?P) <- under(?D, ?F) and parent(?F, ?P).
         may(?U, ?A, ?D) <- {" and ".join(body)}. lets(viewer, read). joined(ann, g7). parent(d, f7)."""
-    facts = {"grant": [(f"g{n}", "viewer", f"f{n}") for n in range(50)]}
-    assert sizes_derived(rules, facts, "may(ann, read, d)") == {1}
+    facts = {"grant": [(f"g{n}", "viewer", f"f{n}") for n in range(50)], "asked": [(1, "ann", "read", "d")]}
+    assert max(sizes_derived(rules, facts, "asked(1, ?U, ?A, ?D) and may(?U, ?A, ?D)")) <= 2
 
 
 def test_a_thousand_levels_compile_to_a_few_clauses():

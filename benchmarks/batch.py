@@ -18,6 +18,7 @@ from typing import NamedTuple
 
 import psutil
 import workloads
+from billing import billing
 from chart import bar_chart
 from workloads import Workload
 
@@ -50,6 +51,7 @@ RACES = [
     Race("decision table 5,000", lambda: workloads.decision_table(5000), ["auto"]),
     Race("priority levels 1,000", lambda: workloads.ladder(1000), ["auto"]),
     Race("money 100,000", lambda: workloads.money(100_000), ["auto", "clingo"]),
+    Race("billing 100,000", lambda: billing(100_000), ["auto"]),
 ]
 
 
@@ -93,22 +95,33 @@ def answers_of(name: str, folder: Path) -> list[str]:
     return [atom.replace("neg_", "neg ").replace(",", ", ") + "." for atom in atoms]
 
 
-def run_race(race: Race) -> dict[str, Measure]:
-    """The best of a few runs of each contender, taken in turns. Every run's answers are checked."""
-    workload, best = race.make(), dict[str, Measure]()
-    expected = sorted(workload.answers)
+class Entrant(NamedTuple):
+    program: str
+    command: list[str]
+    folder: Path
+    expected: list[str]
+
+
+def entrants(race: Race, folder: Path) -> dict[str, Entrant]:
+    workload = race.make()
+    arguments, expected = workload.save(folder), sorted(workload.answers)
+    (folder / "facts.lp").write_text(workload.asp_facts())
+    commands = {name: baseline_command(name) for name in race.baselines}
+    commands |= {engine: [*COURTEOUS, *arguments, "--engine", engine] for engine in race.engines}
+    return {name: Entrant(name, command, folder, expected) for name, command in commands.items()}
+
+
+def run_race(race: Race, yardstick: Entrant) -> dict[str, Measure]:
+    """The best of a few runs of each entrant, taken in turns. Every run's answers are checked."""
+    best = dict[str, Measure]()
     with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        arguments = workload.save(folder)
-        (folder / "facts.lp").write_text(workload.asp_facts())
-        commands = {name: baseline_command(name) for name in race.baselines}
-        commands |= {engine: [*COURTEOUS, *arguments, "--engine", engine] for engine in race.engines}
+        field = entrants(race, Path(scratch)) | ({} if race.baselines else {"yardstick": yardstick})
         for _ in range(REPEATS):
-            for name, command in commands.items():
+            for name, (program, command, folder, expected) in field.items():
                 if name in best and best[name].seconds > 15:
                     continue
                 found = measure(command, folder, with_memory=name not in best and name in race.engines)
-                if not name.startswith("import") and sorted(answers_of(name, folder)) != expected:
+                if not name.startswith("import") and sorted(answers_of(program, folder)) != expected:
                     sys.exit(f"{race.name}: {name} gave wrong answers")
                 first = best.setdefault(name, found)
                 best[name] = first._replace(seconds=min(first.seconds, found.seconds))
@@ -120,14 +133,15 @@ def main() -> None:
     parser.add_argument("words", nargs="*")
     parser.add_argument("--chart", type=Path)
     options = parser.parse_args()
-    yardstick = run_race(RACES[1]._replace(engines=[]))["pricing.lp"]
+    scratch = tempfile.TemporaryDirectory()
+    yardstick = entrants(RACES[1], Path(scratch.name))["pricing.lp"]
     bars = []
     print("| Workload | Engine | Time | Peak memory | Baseline | Its time | Ratio |\n|---|---|--:|--:|---|--:|--:|")
     for race in RACES:
         if options.words and not any(word in race.name for word in options.words):
             continue
-        best = run_race(race)
-        others = {f"`{name}`": best[name] for name in race.baselines} or {"yardstick": yardstick}
+        best = run_race(race, yardstick)
+        others = {f"`{name}`": best[name] for name in race.baselines} or {"yardstick": best["yardstick"]}
         for engine, (name, other) in ((engine, pair) for engine in race.engines for pair in others.items()):
             seconds, megabytes = best[engine]
             ratio = seconds / other.seconds
@@ -142,6 +156,7 @@ def main() -> None:
             print(f"| {' | '.join(cells)} | {ratio:.2f} |", flush=True)
             if name.endswith((".lp`", ".sql`")):
                 bars.append((f"{race.name} on {engine}, against {name.strip('`')}", ratio))
+    scratch.cleanup()
     if options.chart:
         options.chart.write_text(
             bar_chart("Time as a multiple of the hand-written program's (shorter is faster)", bars)

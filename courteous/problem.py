@@ -175,7 +175,7 @@ class Problem:
     def _opposed_facts(self, outputs: frozenset[Predicate]) -> list[Predicate]:
         """A run of the whole ruleset leaves plain facts out, but not their conflicts."""
         survey = self.compiler.survey
-        if not outputs >= survey.shown:
+        if not (outputs >= survey.derived and outputs >= survey.shown):  # the first is quicker
             return []
         stated = {*survey.facts, *self.tables}
         sides = {side.predicate for mutex in survey.mutexes for side in (mutex.left, mutex.right)}

@@ -103,7 +103,7 @@ def main() -> None:
                 sys.exit(f"{name} gave wrong answers")
     print("| One decision with | Time | Times that of `prepare` |\n|---|--:|--:|")
     for name, seconds in best.items():
-        print(f"| {name} | {seconds * 1e6:.1f} µs | {seconds / best['`prepare`']:.1f} |")
+        print(f"| {name} | {seconds * 1e6:.1f} µs | {seconds / best['`prepare`']:.3g} |")
 
     shape, decide = contenders["`prepare`"]
     before = psutil.Process().memory_info().rss

@@ -135,14 +135,21 @@ class Literals:
         read = read_formula(Source(literal))
         if not (isinstance(read, Literal) and is_value(read.args)):
             raise InputError(f"{literal} is not one literal without variables", hint="ask it with `query`")
-        self.predicates_named(read.predicate.name)  # a misspelt name must not pass for a literal that is false
+        self._require(read.predicate.name)  # a misspelt name must not pass for a literal that is false
         return read.args in self._sets.get(read.predicate, ())
+
+    @cached_property
+    def _names(self) -> dict[str, None]:
+        return dict.fromkeys(predicate.name for predicate in self.known)
+
+    def _require(self, name: str) -> None:
+        if name not in self._names:
+            hint = did_you_mean(name, self._names)
+            raise KeyError(f"{name} is not among the predicates that were shown{'; ' * bool(hint)}{hint}")
 
     def predicates_named(self, name: str) -> list[Predicate]:
         bare = name.removeprefix("neg ")
-        if not any(predicate.name == bare for predicate in self.known):
-            hint = did_you_mean(bare, (predicate.name for predicate in self.known))
-            raise KeyError(f"{bare} is not among the predicates that were shown{'; ' * bool(hint)}{hint}")
+        self._require(bare)
         return [predicate for predicate in self.tables if predicate.name == bare and predicate.neg == (bare != name)]
 
     def __getitem__(self, name: str) -> list[tuple[Any, ...]]:

@@ -83,10 +83,15 @@ def _predicates(literals: Sequence[Literal]) -> list[Predicate]:
 def check_types(scope: Scope, facts: Sequence[Fact]) -> None:
     """One fact with text where our rules compute would fail everyone's questions."""
     files = scope.files
+    fields = {
+        predicate: files.problem.schema.shape(predicate._replace(neg=False)).fields
+        for predicate in {predicate for predicate, _ in facts}
+        if predicate.arity in files.arities.get(predicate.name, ())
+    }
     for predicate, row in facts:
-        if predicate.arity not in files.arities.get(predicate.name, ()):
+        if predicate not in fields:
             continue
-        for field, value in zip(files.problem.schema.shape(predicate._replace(neg=False)).fields, row, strict=True):
+        for field, value in zip(fields[predicate], row, strict=True):
             wanted = field.type or (_COMPUTED.get(field.expects, "") if field.computed and value != BLANK else "")
             if wanted and not of_values([value]).sorts & DECLARED[wanted].sorts:
                 raise RefusedError(f"column {field.name} of {show(predicate.name)} is a {wanted}, not {show(value)}")

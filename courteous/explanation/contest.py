@@ -146,7 +146,9 @@ class Contest:
             and self.evidence.truth(OVERRIDES, (rival.candidate.label, candidate.label)) == TRUE
             and self.evidence.truth(OVERRIDES, (candidate.label, rival.candidate.label)) == TRUE
         ]
-        return [each for each in mutual if self._is_stuck(candidate) and self._is_stuck(each.candidate)]
+        if not (mutual and self._is_stuck(candidate)):
+            return []
+        return [each for each in mutual if self._is_stuck(each.candidate)]
 
     def _is_stuck(self, candidate: Candidate) -> bool:
         goal = candidate.predicate, candidate.row

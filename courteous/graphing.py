@@ -88,10 +88,11 @@ def _conflicts(survey: Survey) -> Iterator[Edge]:
 
 def _priorities(survey: Survey) -> Iterator[Edge]:
     """From each rule to those that it beats. A chain is drawn link by link."""
-    disputed = {side.predicate for mutex in survey.mutexes for side in (mutex.left, mutex.right)}
     by_label: dict[Term, list[Rule]] = {}
     for rule in survey.rules:
-        if rule.label != EMPTY_LABEL or any(p in disputed or p.complement in survey.concluded for p in _heads(rule)):
+        if rule.label != EMPTY_LABEL or any(
+            p in survey.in_mutexes or p.complement in survey.concluded for p in _heads(rule)
+        ):
             by_label.setdefault(rule.label, []).append(rule)
     open_labels = [label for label in by_label if not is_value(label)]
 

@@ -178,8 +178,7 @@ class Problem:
         if not (outputs >= survey.derived and outputs >= survey.shown):  # the first is quicker
             return []
         stated = {*survey.facts, *self.tables}
-        sides = {side.predicate for mutex in survey.mutexes for side in (mutex.left, mutex.right)}
-        return [predicate for predicate in stated if predicate in sides or predicate.complement in stated]
+        return [predicate for predicate in stated if predicate in survey.in_mutexes or predicate.complement in stated]
 
     def answers(self, query: Query, engine: str | Backend | None = None) -> Answers:
         program, model, name = self.solve([query.predicate], engine)

@@ -90,6 +90,10 @@ class Survey:
         return found
 
     @cached_property
+    def in_mutexes(self) -> set[Predicate]:
+        return {side.predicate for mutex in self.mutexes for side in (mutex.left, mutex.right)}
+
+    @cached_property
     def used(self) -> dict[Predicate, Literal]:
         """The first use of each predicate in a condition or a mutex."""
         found: dict[Predicate, Literal] = {}

@@ -21,7 +21,7 @@ DEMAND = "demand"  # the role of one that lists the arguments for which a defini
 FILLED = "filled"  # the role of one that lists an aggregate's groups that are not empty
 CALL = "call"  # the role of a copy of a definition or a sensor, which serves one condition
 _MOST_MULTIPLIED = 16
-_OF_NOTHING: dict[str, Term] = {"count": 0, "sum": 0, "setofall": (SET,)}
+OF_NOTHING: dict[str, Term] = {"count": 0, "sum": 0, "setofall": (SET,)}
 _PADDING = "(not in this branch)"
 
 OnDemand = Mapping[Predicate, tuple[int, ...]]  # the arguments that must be bound
@@ -106,9 +106,9 @@ class Unnester:
     def _self_grouping(self, waiting: Sequence[Part], known: Set[Var]) -> Part | None:
         """An aggregate that may bind its own groups. Of two that would give an empty group a value, neither may."""
         able = [part for part in waiting if isinstance(part, Reduction) and self._binds(part.parts, part.keys, known)]
-        for part in sorted(able, key=lambda each: each.name in _OF_NOTHING):
+        for part in sorted(able, key=lambda each: each.name in OF_NOTHING):
             keys = set(part.keys) - known
-            if part.name not in _OF_NOTHING or all(other is part or keys.isdisjoint(other.keys) for other in able):
+            if part.name not in OF_NOTHING or all(other is part or keys.isdisjoint(other.keys) for other in able):
                 return part
         return None
 
@@ -213,11 +213,11 @@ class Unnester:
         self.nested[target.predicate] = self.nested[source.predicate]
         rows = Atom(source.predicate, (*part.args, *others))
         self.clauses.append(clause._replace(head=target, steps=(rows,), reduce=part.name))
-        if part.name not in _OF_NOTHING or len(given) < len(keys):
+        if part.name not in OF_NOTHING or len(given) < len(keys):
             return [target]
         filled = self._atom(FILLED, clause, keys)
         self.clauses.append(Clause(filled, (rows,), clause.origin))
-        return [either([target], [filled.negated, Equal((part.result, _OF_NOTHING[part.name]))])]
+        return [either([target], [filled.negated, Equal((part.result, OF_NOTHING[part.name]))])]
 
 
 def _is_named(step: Step) -> bool:

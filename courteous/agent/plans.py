@@ -47,10 +47,9 @@ class Basis:
     @cached_property
     def _concluded(self) -> set[Predicate]:
         part = self.slice
-        survey = Compiler((*part.files.statements, *(each.statement for each in (*part.trusted, *part.others)))).survey
-        opposed = {side.predicate for mutex in survey.mutexes for side in (mutex.left, mutex.right)}
+        survey = Compiler(part.statements).survey
         stored = {source.predicate for source in part.sources}
-        return survey.concluded | opposed | {predicate.complement for predicate in survey.concluded | stored}
+        return survey.concluded | survey.in_mutexes | {predicate.complement for predicate in survey.concluded | stored}
 
     def is_plain(self, predicate: Predicate) -> bool:
         """Whether what holds of it is exactly what is stored."""

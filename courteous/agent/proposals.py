@@ -30,10 +30,9 @@ class Proposals:
     def __init__(self, bounds: Bounds, store: Store | None) -> None:
         self._bounds, self._store = bounds, store
         self._open: dict[Conversation, Proposal] = dict(store.proposals() if store else ())
-        self._sizes = Counter[str]()  # by buyer
+        self._size, self._sizes = 0, Counter[str]()  # in all, and by buyer
         for (buyer, _, _), proposal in self._open.items():
-            self._sizes[buyer] += proposal.size
-        self._size = self._sizes.total()
+            self._count(buyer, proposal.size)
 
     def get(self, conversation: Conversation) -> Proposal | None:
         return self._open.get(conversation)

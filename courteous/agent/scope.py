@@ -11,7 +11,7 @@ from courteous.agent.ownership import Ours
 from courteous.agent.policy import author_of
 from courteous.compiler.runtime.table import BUILTINS, KIF_BUILTINS
 from courteous.compiler.syntax.build import defined_names
-from courteous.compiler.syntax.tree import OVERRIDES, Definition, Literal, Predicate
+from courteous.compiler.syntax.tree import OVERRIDES, Definition, Literal, Predicate, Ruleset
 from courteous.compiler.syntax.walk import find
 
 OPERATOR = ""  # the owner of trusted definitions, which apply to everyone
@@ -34,6 +34,10 @@ class Slice(NamedTuple):
     sources: tuple[Source, ...]
     opened: frozenset[str]  # of the predicates that senders conclude here, those that are ours
     higher_order: bool
+
+    @property
+    def statements(self) -> Ruleset:
+        return (*self.files.statements, *(entry.statement for entry in (*self.trusted, *self.others)))
 
 
 class Scope:

@@ -7,7 +7,7 @@ from courteous.agent.knowledge import View
 from courteous.agent.layers import Entry, Fact, Layer, mentions
 from courteous.agent.policy import RefusedError
 from courteous.agent.request import Request
-from courteous.agent.scope import Scope, Slice
+from courteous.agent.scope import Scope
 from courteous.compiler.analysis.graphs import components
 from courteous.compiler.errors import InputError, LimitError
 from courteous.compiler.program import general
@@ -54,7 +54,7 @@ def _check_cycles(scope: Scope, entries: Sequence[Entry]) -> tuple[Statement, ..
         raise RefusedError("everyone's questions would need this rule, and it may read any relation", hint=_HINT)
     graph: dict[str, set[str]] = {}
     making = []
-    for statement in _statements(part):
+    for statement in part.statements:
         predicates, symbols, _ = mentions(_conditions(statement))
         read = predicates | (symbols & scope.functions.keys())
         for name in _concluded(statement):
@@ -68,10 +68,6 @@ def _check_cycles(scope: Scope, entries: Sequence[Entry]) -> tuple[Statement, ..
             message = f"everyone's questions would need this rule, and {show(name)} could make new values without end"
             raise RefusedError(message, hint=_HINT)
     return reaching
-
-
-def _statements(part: Slice) -> list[Statement]:
-    return [*part.files.statements, *(entry.statement for entry in (*part.trusted, *part.others))]
 
 
 def _concluded(statement: Statement) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from courteous.compiler.passes.flatten import Absent, Either, Part, Reduction, part_variables
-from courteous.compiler.passes.unnest import _OF_NOTHING
+from courteous.compiler.passes.unnest import OF_NOTHING
 from courteous.compiler.program import Atom, Check, Equal
 from courteous.compiler.runtime.aggregates import AGGREGATES
 from courteous.compiler.runtime.relations import attempt
@@ -109,8 +109,8 @@ class Search:
         groups: dict[Row, list[Value]] = {}
         for member in self.members(part, binding):
             groups.setdefault(substitute(part.keys, member), []).append(evaluate(part.value, member))
-        if not groups and part.name in _OF_NOTHING and id(part) not in self.book.self_grouping:
-            return [(*key, _OF_NOTHING[part.name])]
+        if not groups and part.name in OF_NOTHING and id(part) not in self.book.self_grouping:
+            return [(*key, OF_NOTHING[part.name])]
         return [(*group, AGGREGATES[part.name](*values)) for group, values in groups.items()]
 
     def members(self, part: Reduction, binding: Binding) -> Iterator[Binding]:

@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from courteous.verify.policies.domain import LAST_DAY, Domain
+from courteous.verify.policies.domain import LAST_DAY, Domain, nearest_day
 from courteous.verify.terms import (
     Bool,
     Node,
@@ -63,7 +63,7 @@ def make_date(year: Real, month: Real, day: Real) -> tuple[Bool, Real]:
 def civil(domain: Domain, ordinal: Real) -> tuple[Real, Real, Real]:
     """The year, the month and the day."""
     if not isinstance(ordinal, Node):
-        known = date.fromordinal(min(max(int(ordinal), 1), LAST_DAY))
+        known = nearest_day(int(ordinal))
         parts: tuple[Real, Real, Real] = known.year, known.month, known.day
     else:
         parts = unknown("year", "Int", ordinal), unknown("month", "Int", ordinal), unknown("day", "Int", ordinal)

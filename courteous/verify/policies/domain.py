@@ -54,6 +54,10 @@ def are_ordered(left: Symbolic, right: Symbolic) -> Bool:
     return both(terms.equal(tag_of(left), tag_of(right)), terms.negate(terms.equal(tag_of(left), COMPOUND)))
 
 
+def nearest_day(ordinal: int) -> date:
+    return date.fromordinal(min(max(ordinal, 1), LAST_DAY))
+
+
 def _is_about_days(builtin: Builtin) -> bool:
     return Sort.DATE in (*builtin.takes, builtin.gives)
 
@@ -102,7 +106,7 @@ class Domain:
         tag, place = value.tag, Fraction(value.value)  # type: ignore[arg-type]
         if tag in (SYMBOL, STRING):
             return self.texts[int(place)] if tag == SYMBOL else String(self.texts[int(place)])
-        return date.fromordinal(min(max(int(place), 1), LAST_DAY)) if tag == DATE else canonical(place)
+        return nearest_day(int(place)) if tag == DATE else canonical(place)
 
     def fresh(self, name: Hashable, sorts: Sort, *args: Real) -> Scalar:
         """Any value of these sorts. With `args`, it is a function of them."""

@@ -72,8 +72,7 @@ class Verifier:
         """Rows of the varying input that contradict each other are the input's fault, so they alone do not count."""
         survey = self._subject.survey
         stated = {*survey.concluded, *self._subject.problem.tables}
-        sides = {side.predicate for mutex in survey.mutexes for side in (mutex.left, mutex.right)}
-        opposed = {p for p in stated if p in sides or p.complement in self._subject.known}
+        opposed = {p for p in stated if p in survey.in_mutexes or p.complement in self._subject.known}
         program = self._program if opposed <= self._program.outputs else self._subject.compile(wanted=opposed)
         ours = {p: tie for p, tie in program.ties.items() if any(atom.predicate in stated for atom in tie.literals)}
         stopped = failures_of(program, (failure.origin for failure in self._program.failures.values()))
